@@ -32,6 +32,7 @@ explain:
   weather: null
   weather_window_days: null
   change_date: null
+  controls: null
 
 tracking:
   enabled: true

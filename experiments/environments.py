@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 from tqdm import tqdm
 
 from bapfate.explain import ExplainSettings, explain
-from bapfate.explain.normalisation import Change, normalise
+from bapfate.explain.weather.normalisation import Change, normalise
 from bapfate.model import ModelSettings, fit, validate
 from bapfate.search import SearchSettings
 from experiments.planted_environments import REGIMES, SMOOTH, STEP, Planted, emission_step, planted, unrelated

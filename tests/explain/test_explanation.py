@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from bapfate.report.sections.explain import sections
 
 from bapfate.data.simulated import DAILY_DRIVERS, samples_from, simulate_daily, simulate_monthly
 from bapfate.errors import InputError
@@ -11,7 +12,6 @@ from bapfate.explain import ExplainSettings, agreement, explain
 from bapfate.model import ModelSettings
 from bapfate.report.blocks import charts_in
 from bapfate.report.figures import save_chart
-from bapfate.report.sections.explain import sections
 from bapfate.rules import find_rules
 from bapfate.search import SearchSettings
 from bapfate.stats.splits import SplitSettings

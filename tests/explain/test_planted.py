@@ -12,7 +12,7 @@ from bapfate.data.samples import Column
 from bapfate.data.simulated import autocorrelated, samples_from
 from bapfate.errors import InputError
 from bapfate.explain import ExplainSettings, shap_cuts
-from bapfate.explain.normalisation import normalise
+from bapfate.explain.weather.normalisation import normalise
 from bapfate.model import fit
 from bapfate.rules import discovery_split
 from bapfate.stats.splits import SplitSettings

@@ -2,27 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
-
-from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from bapfate.app.composition import unknown_key
 from bapfate.data import DataSettings
 from bapfate.describe import DescribeSettings
-from bapfate.errors import InputError, require
+from bapfate.errors import require
 from bapfate.explain import ExplainSettings
 from bapfate.model import ModelSettings
 from bapfate.rules import RuleSettings
 from bapfate.search import SearchSettings
+from bapfate.settings import checked
 from bapfate.stats.splits import SplitSettings
 from bapfate.study import StudySettings
 
 Settings = TypeVar("Settings")
 
 GROUPS = ("data", "algo", "search", "space", "split", "describe", "explain", "rules", "tracking")
-LIST_EXPECTED = ("tuple_type", "list_type", "sequence_str", "is_instance_of")
 # A field that the config calls by another name, to the key that users type.
 TYPED_AS = {
     "search.algorithm": "algo.name",
@@ -75,7 +72,7 @@ def job_settings(config: Mapping[str, Any]) -> JobSettings:
             rules=build(RuleSettings, "rules.", config["rules"]),
         ),
         tracking=build(TrackingSettings, "tracking.", config["tracking"]),
-        out=Path(out).expanduser() if (out := _checked("out", config.get("out"), str | None)) else None,
+        out=Path(out).expanduser() if (out := checked("out", config.get("out"), str | None)) else None,
     )
 
 
@@ -87,26 +84,7 @@ def build(kind: type[Settings], prefix: str, values: Mapping[str, Any], **built:
     for key in values:
         if key not in known:
             raise unknown_key(f"{prefix}{key}", [f"{prefix}{name}" for name in known])
-    checked = {key: _checked(f"{prefix}{key}", value, hints[key]) for key, value in values.items()}
-    return kind(**checked, **built)
-
-
-def _checked(key: str, value: object, annotation: Any) -> Any:
-    refusal = f"{TYPED_AS.get(key, key)}={value} cannot be used"
-    try:
-        checked = _adapter(annotation).validate_python(value)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        if problem["type"] in LIST_EXPECTED:
-            raise InputError(f"{refusal}: it should be a list, such as [{value}].") from None
-        expected = problem["msg"].removeprefix("Input ").partition(",")[0]
-        raise InputError(f"{refusal}: it {expected}.") from None
-    # pydantic would take true for 1.
-    require(isinstance(checked, bool) or not isinstance(value, bool), f"{refusal}: it is not a switch.")
-    return checked
-
-
-@cache
-def _adapter(annotation: Any) -> TypeAdapter:
-    # A column may well be called 424.
-    return TypeAdapter(annotation, config=ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False))
+    checks = {
+        key: checked(TYPED_AS.get(prefix + key, prefix + key), values[key], hints[key]) for key in values
+    }
+    return kind(**checks, **built)

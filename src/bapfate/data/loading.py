@@ -49,6 +49,7 @@ class Understanding:
     parts: Sequence[Part]
     target: str | None = None
     predictors: tuple[str, ...] = ()
+    surroundings: Part | None = None
 
     @property
     def used(self) -> Part:
@@ -130,13 +131,16 @@ def understand(parts: Sequence[Part], settings: DataSettings, needs_target: bool
             find_name(
                 "data.exclude", word, [*columns, *(name for part in parts for name in part.left_out)], place
             )
-    data = _combine(parts, target, settings)
-    data = _rows_with(data, target)
+    everything = _combine(parts, target, settings)
+    data = _rows_with(everything, target)
     if settings.pools:
         data = merge_pools(data, target, settings.coverage)
     predictors, reasons = choose_predictors(data, target, settings, place)
     data = mark_pooled(replace(data, left_out={**data.left_out, **reasons}), [target, *predictors])
-    return Understanding(_with_closing_notes(data, [target, *predictors]), parts, target, tuple(predictors))
+    used = [target, *predictors]
+    return Understanding(
+        _with_closing_notes(data, used), parts, target, tuple(predictors), everything.only(used)
+    )
 
 
 def _parts_and_settings(source: Source, keys: Mapping[str, Any]) -> tuple[list[Part], DataSettings]:
@@ -276,4 +280,8 @@ def _samples(understood: Understanding) -> Samples:
         f"{data.place}: {target} is constant ({data.values[target][0]:g} in every row), so there is "
         "nothing to explain. Choose another column with data.target.",
     )
-    return Samples(**_public_fields(data), target=target, predictors=understood.predictors)
+    around = understood.surroundings
+    surroundings = Measurements(**_public_fields(around) | {"columns": data.columns}) if around else None
+    return Samples(
+        **_public_fields(data), target=target, predictors=understood.predictors, surroundings=surroundings
+    )

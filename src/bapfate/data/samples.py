@@ -108,6 +108,9 @@ class Samples(Measurements):
 
     target: str
     predictors: tuple[str, ...]
+    surroundings: Measurements | None = None
+    """The same columns on every row of the files, before pools are merged: also at the times and stations
+    that have no target. `take` leaves it whole, so a held-out model must not read its target."""
 
     @property
     def observed(self) -> np.ndarray:

@@ -11,19 +11,24 @@ import pandas as pd
 from bapfate.data.samples import Samples
 from bapfate.data.seasons import is_cold_season
 from bapfate.explain.attribution import Attribution, attribute
-from bapfate.explain.clock import epoch_days
 from bapfate.explain.division import MOST_TREE_ROWS, Division, divide
 from bapfate.explain.drivers import Drivers, rank_drivers
 from bapfate.explain.effects import effect_ranges
 from bapfate.explain.environments import Environments, describe_types
 from bapfate.explain.groups import predictor_groups, rank_correlations
 from bapfate.explain.interactions import strongest_pairs
-from bapfate.explain.normalisation import Normalisation, normalise, require_both_sides, weather_predictors
 from bapfate.explain.refits import MOST_TRAINING_ROWS, Refits, refit
 from bapfate.explain.settings import ExplainSettings
 from bapfate.explain.signal import has_signal
+from bapfate.explain.weather.normalisation import (
+    Normalisation,
+    normalise,
+    require_both_sides,
+    weather_predictors,
+)
 from bapfate.model import Model, Validation
 from bapfate.model.threads import single_threaded_blas
+from bapfate.stats.calendar import epoch_days
 
 log = logging.getLogger(__name__)
 

@@ -28,6 +28,8 @@ class ExplainSettings:
     """Draw weather from this near the day of the year, keeping the season; by default from any day."""
     change_date: str | None = None
     """Also compare the normalised level from this date on with that before it."""
+    controls: Sequence[str] | None = None
+    """Stations that the measure did not touch. The change is then measured against theirs."""
 
     def __post_init__(self) -> None:
         for key, least, most in (

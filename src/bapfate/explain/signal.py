@@ -5,9 +5,9 @@ import pandas as pd
 from scipy.special import stdtr
 
 from bapfate.explain.attribution import Attribution
-from bapfate.explain.clock import annual_waves, epoch_days
 from bapfate.model import Validation
 from bapfate.stats.blocks import calendar_blocks
+from bapfate.stats.calendar import annual_waves, epoch_days
 
 SIGNIFICANCE = 0.005
 

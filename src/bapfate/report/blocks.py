@@ -78,6 +78,8 @@ class Finding:
 
     question: str
     answer: str
+    brief: str = ""
+    """The same in a line, for the terminal."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,8 @@ class Section:
     """Sentences for the methods paragraph, written from the settings that were used."""
     references: Sequence[str] = ()
     """The works that those sentences cite."""
+    appendix: Sequence[Block] = ()
+    """What a reviewer may ask for and a first reader can skip. It is folded away at the end of the page."""
 
 
 def unfolded(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bapfate.report.blocks import Details, Section
 from bapfate.report.page import Page, write_page
 
 if TYPE_CHECKING:
@@ -29,10 +30,22 @@ def write_report(study: "Study", folder: str | Path, provenance: Provenance | No
 
 def report_page(study: "Study", provenance: Provenance) -> Page:
     # Imported late, so that the processes that draw need not load the whole program to reach their charts.
-    from bapfate.report.sections import agreement, data, description, explain, methods, model, rules
+    from bapfate.report.sections import (
+        agreement,
+        data,
+        description,
+        drivers,
+        environments,
+        methods,
+        model,
+        rules,
+        trend,
+    )
 
-    steps = (data, description, model, explain, rules, agreement)
+    steps = (description, trend, drivers, environments, rules, model, data, agreement)
     parts = [section for step in steps for section in step.sections(study)]
     parts.append(methods.methods_section(study, parts, provenance))
+    if folded := [Details(part.title, part.appendix) for part in parts if part.appendix]:
+        parts.append(Section("Appendix", folded))
     samples = study.samples
     return Page(data.title(samples), data.subtitle(samples), parts, samples.simulated, samples.credit)

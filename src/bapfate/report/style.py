@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager, ticker
+from matplotlib import dates, font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -99,6 +99,12 @@ def log_scale(axis: Axis) -> None:
     axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if narrow else (1,)))
     axis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
     axis.set_minor_locator(ticker.NullLocator())
+
+
+def date_ticks(axis: Axis) -> None:
+    locator = dates.AutoDateLocator(minticks=3, maxticks=9)
+    axis.set_major_locator(locator)
+    axis.set_major_formatter(dates.ConciseDateFormatter(locator))
 
 
 def label_rows(axes: Axes, names: Sequence[object]) -> None:

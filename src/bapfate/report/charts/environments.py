@@ -1,4 +1,4 @@
-"""Figures of the types of environment, and of the series without the weather."""
+"""Figures of the types of environment."""
 
 import calendar
 from collections.abc import Mapping
@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from matplotlib import dates
-from matplotlib.axis import Axis
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -31,7 +30,7 @@ def draw_calendar(figure: Figure, table: pd.DataFrame, *, rules: Mapping[int, st
         places, names = pd.factorize(table["station"], sort=True)
         left = dates.date2num(table["start"])
         axes.set_xlim(left.min(), (left + length).max())
-        _date_ticks(axes.xaxis)
+        style.date_ticks(axes.xaxis)
     else:
         years = table["start"].dt.year
         places, names = (years - years.min()).to_numpy(), pd.RangeIndex(years.min(), years.max() + 1)
@@ -65,29 +64,3 @@ def draw_profiles(figure: Figure, table: pd.DataFrame, *, label: str) -> None:
     axes.set_xlabel(label)
     axes.grid(axis="x")
     axes.legend(loc="lower right")
-
-
-def draw_normalised(figure: Figure, table: pd.DataFrame, *, label: str, change: np.datetime64 | None) -> None:
-    """On scales of their own, since the weather's swings dwarf what is left without them."""
-    observed, normalised = figure.subplots(2, sharex=True)
-    observed.plot(
-        table["start"], table["observed"], ".", color=style.GREY, ms=3 if len(table) > 400 else 5, mew=0
-    )
-    normalised.plot(table["start"], table["normalised"], color=style.SKY, lw=0.8)
-    normalised.plot(table["start"], table["running_mean"], color=style.BLUE, lw=1.8)
-    for axes, column in ((observed, "observed"), (normalised, "normalised")):
-        if change is not None:
-            axes.axvline(dates.date2num(change), color=style.RED, lw=0.8, ls="--")
-        axes.set(
-            title=column.capitalize(), ylim=(min(table[column].min(), 0), 1.08 * table[column].max() or 1)
-        )
-        axes.locator_params(axis="y", nbins=4)
-        axes.grid(axis="y")
-    figure.supylabel(label, size=8)
-    _date_ticks(normalised.xaxis)
-
-
-def _date_ticks(axis: Axis) -> None:
-    locator = dates.AutoDateLocator(minticks=3, maxticks=9)
-    axis.set_major_locator(locator)
-    axis.set_major_formatter(dates.ConciseDateFormatter(locator))

@@ -9,9 +9,9 @@ from bapfate.report import wording
 from bapfate.report.blocks import Block, Bullets, Details, Paragraph, Section, Table
 from bapfate.report.sections.series import series_chart
 from bapfate.report.wording import percent
+from bapfate.stats.calendar import has_two_years
 from bapfate.study import Study
 
-TWO_YEARS = np.timedelta64(100 * 7, "D")  # less a month, for records that sample only some days
 FEW_SAMPLES = 200
 MUCH_CENSORING = 0.15
 
@@ -28,11 +28,6 @@ def title(samples: Samples) -> str:
 
 def subtitle(samples: Samples) -> str:
     return " · ".join([_sampling(samples), _period(samples), counted(len(samples.predictors), "predictor")])
-
-
-def is_short(samples: Samples) -> bool:
-    """Whether some season occurs only once."""
-    return bool(samples.end.max() - samples.start.min() < TWO_YEARS)
 
 
 def is_much_censored(samples: Samples) -> bool:
@@ -128,7 +123,7 @@ def _limits(study: Study) -> list[str]:
         limits.append(
             "One laboratory result stands on several rows, so they hold fewer samples than it seems."
         )
-    if is_short(samples):
+    if not has_two_years(samples):
         limits.append("With less than two years, season cannot be told from trend.")
     if is_much_censored(samples):
         limits.append(

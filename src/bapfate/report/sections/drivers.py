@@ -14,6 +14,7 @@ from bapfate.report import style
 from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
 from bapfate.report.charts.drivers import draw_beeswarm, draw_dependence, draw_importance
 from bapfate.report.wording import MISSING, listing, number, percent
+from bapfate.study import Study
 
 LUNDBERG = (
     "Lundberg, S. M. et al. (2020). From local explanations to global understanding with explainable AI for "
@@ -25,6 +26,10 @@ SWARM_POINTS = 1500
 CONTEXT_ROWS = 9
 PAIRS = 10
 REASONS = {"missing": "where it is missing", "trend": "the date", "station": "the place"}
+
+
+def sections(study: Study) -> list[Section]:
+    return [drivers_section(study.explanation)] if study.explanation else []
 
 
 def drivers_section(explanation: Explanation) -> Section:

@@ -10,6 +10,7 @@ from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Sec
 from bapfate.report.charts.environments import draw_calendar, draw_profiles
 from bapfate.report.sections.drivers import conditions_table, group_name, shap_label
 from bapfate.report.wording import amount, fixed, listing, p_value, percent
+from bapfate.study import Study
 
 TITLE = "Types of environment"
 QUESTION = "Are there distinct situations?"
@@ -20,6 +21,10 @@ METHOD = (
     "otherwise the tree was fitted to the held-out SHAP values, and its bands were kept if refitted models "
     "reproduce them (adjusted Rand index)."
 )
+
+
+def sections(study: Study) -> list[Section]:
+    return [environments_section(study.explanation)] if study.explanation else []
 
 
 def environments_section(explanation: Explanation) -> Section:

@@ -11,10 +11,10 @@ from bapfate.report import style, wording
 from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
 from bapfate.report.charts.model import draw_agreement
 from bapfate.report.sections import tuning
-from bapfate.report.sections.data import is_short
 from bapfate.report.sections.series import series_chart
 from bapfate.report.wording import amount, fixed, percent
 from bapfate.stats.blocks import calendar_blocks, resample_blocks
+from bapfate.stats.calendar import has_two_years
 from bapfate.stats.metrics import LABELS, score, skill
 from bapfate.stats.splits import default_gap_days
 from bapfate.study import Study
@@ -69,7 +69,7 @@ def _limits(study: Study) -> list[str]:
     kind = study.settings.split.kind
     if kind == "random":
         return ["Random splits flatter a model, since neighbouring samples are alike."]
-    if kind != "station" and is_short(study.samples):
+    if kind != "station" and not has_two_years(study.samples):
         return ["The seasonal mean has not always seen the season that it predicts, and is easy to beat."]
     return []
 

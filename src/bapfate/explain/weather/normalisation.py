@@ -10,13 +10,13 @@ from bapfate.data.names import find_name
 from bapfate.data.samples import Samples
 from bapfate.data.seasons import YEAR_DAYS
 from bapfate.errors import require
-from bapfate.explain.clock import epoch_days
-from bapfate.explain.deweathering import FULL_EFFORT, ROUGH_EFFORT, deweather
 from bapfate.explain.refits import MOST_TRAINING_ROWS, resampled
 from bapfate.explain.settings import ExplainSettings
+from bapfate.explain.weather.deweathering import FULL_EFFORT, ROUGH_EFFORT, deweather
 from bapfate.model import Model
 from bapfate.model.threads import in_threads
 from bapfate.stats.blocks import calendar_blocks
+from bapfate.stats.calendar import epoch_days
 from bapfate.stats.subsample import spread_rows
 
 MOST_SERIES_ROWS = 60_000

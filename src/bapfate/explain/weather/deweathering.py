@@ -7,10 +7,10 @@ import pandas as pd
 
 from bapfate.data.samples import Samples
 from bapfate.data.seasons import YEAR_DAYS
-from bapfate.explain.clock import annual_waves, days_apart, epoch_days
 from bapfate.explain.partition import candidate_cuts
 from bapfate.model import Model
 from bapfate.model.terms import SEASON
+from bapfate.stats.calendar import annual_waves, days_apart, epoch_days
 
 LARGEST_SURPRISE = 4.0
 YEARS_FOR_SEASONS = 1.3

@@ -1,17 +1,15 @@
-"""What the explain step found: drivers, types of environment and the weather's part."""
+"""Is it changing? The series without the weather."""
 
 from functools import partial
 
 import pandas as pd
 
-from bapfate.explain.normalisation import Change, Normalisation
+from bapfate.explain.weather.normalisation import Change, Normalisation
 from bapfate.report import style
 from bapfate.report.blocks import Block, Chart, Paragraph, Section
-from bapfate.report.charts.environments import draw_normalised
-from bapfate.report.sections.data import is_short
-from bapfate.report.sections.drivers import drivers_section
-from bapfate.report.sections.environments import environments_section
+from bapfate.report.charts.trend import draw_normalised
 from bapfate.report.wording import duration, fixed, listing
+from bapfate.stats.calendar import has_two_years
 from bapfate.study import Study
 
 RUNNING_MEAN_DAYS = 183
@@ -24,17 +22,14 @@ GRANGE = (
 
 def sections(study: Study) -> list[Section]:
     explanation = study.explanation
-    if explanation is None:
+    if explanation is None or explanation.normalisation is None:
         return []
-    parts = [drivers_section(explanation), environments_section(explanation)]
-    if explanation.normalisation is not None:
-        parts.append(_weather_section(study, explanation.normalisation))
-    return parts
+    return [_weather_section(study, explanation.normalisation)]
 
 
 def _weather_section(study: Study, found: Normalisation) -> Section:
     samples, settings = study.samples, study.settings.explain
-    if is_short(samples):
+    if not has_two_years(samples):
         text = "No trend is given: in less than two years, a slow change may be what is left of the seasons."
     else:
         text = _change_sentence(found.trend, "the straight-line trend is", " a year")

@@ -1,0 +1,90 @@
+"""What prose and figures call a column: B[a]P, PM₁₀, lead, wind speed. Tables keep the user's own names."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from bapfate.data.names import split_unit
+from bapfate.data.samples import Column
+
+if TYPE_CHECKING:
+    from bapfate.study import Study
+
+# Any other quantity goes by its own name, without the underscores.
+DISPLAY = {
+    "bap": "B[a]P",
+    "baa": "B[a]A",
+    "bbf": "B[b]F",
+    "bjf": "B[j]F",
+    "bkf": "B[k]F",
+    "bep": "B[e]P",
+    "bghip": "B[ghi]P",
+    "indeno_pyrene": "indeno[1,2,3-cd]pyrene",
+    "dibenz_anthracene": "D[ah]A",
+    "pm10": "PM₁₀",
+    "pm25": "PM₂.₅",
+    "pm1": "PM₁",
+    "no": "NO",
+    "no2": "NO₂",
+    "nox": "NOₓ",
+    "so2": "SO₂",
+    "o3": "ozone",
+    "co": "CO",
+    "nh3": "ammonia",
+    "as": "arsenic",
+    "cd": "cadmium",
+    "ni": "nickel",
+    "pb": "lead",
+}
+
+
+@dataclass(frozen=True)
+class Names:
+    """`names("pm10")` is "PM₁₀". Anything that is not a column comes back as it is."""
+
+    columns: Mapping[str, Column]
+    target_column: str
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """The user's own, by column."""
+
+    def __call__(self, name: str) -> str:
+        return self._shown.get(name, name)
+
+    @property
+    def target(self) -> str:
+        return self(self.target_column)
+
+    @property
+    def unit(self) -> str | None:
+        """The target's."""
+        return self.columns[self.target_column].unit
+
+    def with_unit(self, name: str | None = None) -> str:
+        """For an axis or a table's header; the target's by default."""
+        name = self.target_column if name is None else name
+        unit = self.columns[name].unit if name in self.columns else None
+        return opening(f"{self(name)} ({unit})" if unit else self(name))
+
+    @cached_property
+    def _shown(self) -> dict[str, str]:
+        usual = {name: _usual_name(column) for name, column in self.columns.items()}
+        repeats = Counter(usual.values())
+        apart = {name: one if repeats[one] == 1 else f"{one} ({name})" for name, one in usual.items()}
+        return apart | dict(self.labels)
+
+
+def names_of(study: "Study") -> Names:
+    return Names(study.samples.columns, study.samples.target)
+
+
+def opening(text: str) -> str:
+    """For the start of a sentence or label: "lead" becomes "Lead", and "pH" stays."""
+    return text[:1].upper() + text[1:] if text.split(" ", 1)[0].islower() else text
+
+
+def _usual_name(column: Column) -> str:
+    if column.quantity is None:
+        return split_unit(column.name)[0]
+    return DISPLAY.get(column.quantity, column.quantity.replace("_", " "))
