@@ -281,7 +281,7 @@ def _samples(understood: Understanding) -> Samples:
         "nothing to explain. Choose another column with data.target.",
     )
     around = understood.surroundings
-    surroundings = Measurements(**_public_fields(around) | {"columns": data.columns}) if around else None
+    surroundings = Measurements(**_public_fields(replace(around, columns=data.columns))) if around else None
     return Samples(
         **_public_fields(data), target=target, predictors=understood.predictors, surroundings=surroundings
     )
