@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from bapfate.app.folder import is_whole
+from bapfate.app.staging import is_whole
 from experiments.tables import markdown
 
 JOBS = 4

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from bapfate.app.cli import main
-from bapfate.app.store import open_store
+from bapfate.app.mlflow.store import open_store
 from tests.app.workspace import CHECKOUT, write_stations
 
 TOP_FILES = ("pyproject.toml", "README.md", "LICENSE", ".gitignore", ".dvcignore", "dvc.yaml", "params.yaml")

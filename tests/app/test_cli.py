@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from bapfate.app.store import open_store
+from bapfate.app.mlflow.store import open_store
 from tests.app.workspace import CHECKOUT, TINY
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from bapfate.app import compare
-from bapfate.app.store import open_store
+from bapfate.app.mlflow.store import open_store
 
 SMALL = ["steps=[model]", "data.path=station.csv", "search.population=2", "search.budget=4", "workers=1"]
 

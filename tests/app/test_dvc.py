@@ -8,7 +8,7 @@ import yaml
 from dvc.cli import main
 from dvc.repo import Repo
 
-from bapfate.app.store import open_store
+from bapfate.app.mlflow.store import open_store
 from tests.app.workspace import QUICK, TINY, write_stations
 
 

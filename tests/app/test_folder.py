@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from bapfate.app.folder import CONTENTS, is_whole, own_files, require_replaceable, writing
+from bapfate.app.staging import CONTENTS, is_whole, own_files, require_replaceable, writing
 from bapfate.errors import InputError
 
 FIRST = {"summary.json": "first", "figures/old.png": "first", "model/a.ubj": "first"}

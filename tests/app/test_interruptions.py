@@ -29,10 +29,10 @@ def test_a_stop_does_not_wait_for_busy_threads():
     script = """
 import os, signal, threading
 from concurrent.futures import ThreadPoolExecutor
-from bapfate.app import outcome
+from bapfate.app import terminal
 
-outcome.SECONDS_TO_TIDY_UP = 0.1
-with outcome.stopping_promptly(), ThreadPoolExecutor(1) as pool:
+terminal.SECONDS_TO_TIDY_UP = 0.1
+with terminal.stopping_promptly(), ThreadPoolExecutor(1) as pool:
     pool.submit(threading.Event().wait)
     os.kill(os.getpid(), signal.SIGTERM)
 """

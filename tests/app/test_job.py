@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from bapfate.app import job, results
-from bapfate.app.store import open_store
+from bapfate.app import job, run_folder
+from bapfate.app.mlflow.store import open_store
 from tests.app.workspace import QUICK, TINY, closed_port
 
 
@@ -108,7 +108,7 @@ def test_a_sweep_redoes_only_what_is_missing_or_changed(bapfate, studied, monkey
     assert sweep("0") == []
     assert len(list(Path("sweep").glob("*/predictions.csv"))) == 1
 
-    monkeypatch.setattr("bapfate.app.record.source_digest", lambda: "edited")
+    monkeypatch.setattr("bapfate.app.provenance.source_digest", lambda: "edited")
     assert sweep("0") == [0]
     assert len(list(Path("sweep").iterdir())) == 1
 
@@ -155,7 +155,7 @@ def test_results_outlive_a_full_disk(bapfate, project, tmp_path, monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
         write_csv(table, path)
 
-    monkeypatch.setattr(results, "write_csv", no_space_in_project)
+    monkeypatch.setattr(run_folder, "write_csv", no_space_in_project)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     ending = bapfate(*TINY, "out=results")
     (saved,) = tmp_path.glob("bapfate-*/predictions.csv")

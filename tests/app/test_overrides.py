@@ -3,7 +3,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bapfate.app.overrides import quote_override
+from bapfate.app.quoting import quote_override
 
 
 def understood(override, sweep=False):

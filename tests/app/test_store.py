@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from bapfate.app import store as store_module
-from bapfate.app.folder import writing
-from bapfate.app.store import FINGERPRINT, LOGGED_AT, TrackingError, open_store
+from bapfate.app.mlflow import store as store_module
+from bapfate.app.mlflow.store import FINGERPRINT, LOGGED_AT, TrackingError, open_store
+from bapfate.app.staging import writing
 from bapfate.errors import InputError
 from tests.app.workspace import closed_port
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bapfate.app.cli import main
-from bapfate.app.store import open_store
+from bapfate.app.mlflow.store import open_store
 from tests.app.workspace import CHECKOUT, TINY, closed_port, serving, write_stations
 
 PATIENCE = {"timeout": 60_000}

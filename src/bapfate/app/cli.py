@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from bapfate.app.outcome import BAD_INPUT, FAILED, announce_stop, show_progress, stopping_promptly
+from bapfate.app.terminal import BAD_INPUT, FAILED, announce_stop, show_progress, stopping_promptly
 from bapfate.errors import InputError
 
 USAGE = """\
 bapfate [KEY=VALUE ...] [-m]
        bapfate inspect FILE... [data.KEY=VALUE ...] [--to clean.csv]
        bapfate predict RUN_FOLDER FILE... [data.KEY=VALUE ...] --to predictions.csv
+       bapfate redraw RUN_FOLDER [report.KEY=VALUE ...]
        bapfate compare [--experiment NAME] --to FOLDER
        bapfate track FOLDER... [--experiment NAME]
        bapfate ui [--port PORT]"""
@@ -22,17 +23,18 @@ EXAMPLES = """\
 examples:
   bapfate                                       the whole study, on a simulated station
   bapfate data.path=station.csv out=results     on your own data; open results/report.html
-  bapfate data.path=[lab.xlsx,weather.csv]      join several files
-  bapfate data.path=station.csv data.target=pm10 steps=[describe,rules,report]
+  bapfate "data.path=[lab.xlsx,weather.csv]"    join several files
+  bapfate data.path=station.csv data.target=pm10 "steps=[describe,rules,report]"
   bapfate algo=hsa_sca,pso -m "seed=range(20)"  a sweep; run it again to resume it
   bapfate inspect station.csv                   what was understood of a file
   bapfate predict results new.csv --to predictions.csv
+  bapfate redraw results                        the report again, with other report.* settings
   bapfate compare --to comparison               the optimisers of a sweep, side by side
   bapfate ui                                    the MLflow UI on this folder's runs
 
 main keys (--cfg job prints them all):
   data.path, data.target, data.predictors       the files, and which columns to use
-  steps        any of [describe,model,explain,rules,report]
+  steps        any of describe, model, explain, rules, assess, report
   algo         hsa_sca sca ga pso abc fa woa hho choa; controls: random tpe cmaes untuned
   split        blocked chronological random station paper
   experiment   lazarevac kyoto (the protocols of the two papers)
@@ -98,6 +100,14 @@ def _predict_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _redraw_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("bapfate redraw", description="Write a finished run's report again.")
+    parser.add_argument("run", type=Path, metavar="RUN_FOLDER", help="the folder of a run")
+    parser.add_argument("overrides", nargs="*", metavar="report.KEY=VALUE", help="settings to change")
+    parser.set_defaults(command=_redraw)
+    return parser
+
+
 def _compare_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("bapfate compare", description="Compare the optimisers of tracked runs.")
     parser.add_argument("--experiment", metavar="NAME", help="an MLflow experiment; all by default")
@@ -124,6 +134,7 @@ def _ui_parser() -> argparse.ArgumentParser:
 SUBCOMMANDS = {
     "inspect": _inspect_parser,
     "predict": _predict_parser,
+    "redraw": _redraw_parser,
     "compare": _compare_parser,
     "track": _track_parser,
     "ui": _ui_parser,
@@ -137,15 +148,21 @@ def _study(options: argparse.Namespace) -> int:
 
 
 def _inspect(options: argparse.Namespace) -> None:
-    from bapfate.app.files import inspect_files
+    from bapfate.app.data_files import inspect_files
 
     print(inspect_files(options.sources, options.to))
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from bapfate.app.files import predict_files
+    from bapfate.app.predict import predict_files
 
     print(predict_files(options.run, options.sources, options.to))
+
+
+def _redraw(options: argparse.Namespace) -> None:
+    from bapfate.app.redraw import redraw
+
+    print(redraw(options.run, options.overrides))
 
 
 def _compare(options: argparse.Namespace) -> None:
@@ -155,8 +172,8 @@ def _compare(options: argparse.Namespace) -> None:
 
 
 def _track(options: argparse.Namespace) -> None:
-    from bapfate.app.record import run_folders
-    from bapfate.app.tracking import log_run
+    from bapfate.app.mlflow.runs import log_run
+    from bapfate.app.provenance import run_folders
 
     for folder in run_folders(options.runs):
         added = log_run(folder, options.experiment, once=True)
@@ -164,6 +181,6 @@ def _track(options: argparse.Namespace) -> None:
 
 
 def _ui(options: argparse.Namespace) -> int:
-    from bapfate.app.ui import serve
+    from bapfate.app.mlflow.ui import serve
 
     return serve(options.port)

@@ -9,9 +9,9 @@ from pathlib import Path
 import pandas as pd
 from tqdm import tqdm
 
-from bapfate.app import record
-from bapfate.app.folder import require_replaceable, writing
-from bapfate.app.store import TrackedRun, open_store
+from bapfate.app import provenance
+from bapfate.app.mlflow.store import TrackedRun, open_store
+from bapfate.app.staging import require_replaceable, writing
 from bapfate.data.names import counted
 from bapfate.data.samples import KEYS
 from bapfate.errors import require
@@ -31,7 +31,7 @@ def compare(experiment: str | None, to: Path) -> str:
     """Write the comparison into `to`, log it to MLflow, and return its verdicts as closing lines."""
     require_replaceable(to)
     require(
-        not (to / record.FILE).exists(),
+        not (to / provenance.FILE).exists(),
         f"--to {to} holds a run, which the comparison would replace. Name another, such as comparison.",
     )
     with open_store() as store:

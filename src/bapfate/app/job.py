@@ -17,13 +17,14 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 from tqdm import tqdm
 
-from bapfate.app.composition import resolved
-from bapfate.app.folder import is_whole, require_not_among_results, require_replaceable
-from bapfate.app.outcome import BAD_INPUT, FAILED, Outcome, show_progress
-from bapfate.app.record import Record, make_record
-from bapfate.app.results import closing_lines, headline, write_results
+from bapfate.app.closing import closing_lines, headline
+from bapfate.app.config import resolved
+from bapfate.app.mlflow.background import background_tracker
+from bapfate.app.provenance import Record, make_record
+from bapfate.app.run_folder import write_results
 from bapfate.app.settings import JobSettings, job_settings
-from bapfate.app.tracker import background_tracker
+from bapfate.app.staging import is_whole, require_not_among_results, require_replaceable
+from bapfate.app.terminal import BAD_INPUT, FAILED, Outcome, show_progress
 from bapfate.data import Samples, load
 from bapfate.errors import InputError
 from bapfate.model.threads import worker_count
@@ -118,7 +119,7 @@ def _tracker(job: Job) -> AbstractContextManager[Callable[[Path], object]]:
     # A sweep's process loads MLflow once for all its jobs, and has no core to spare.
     if not job.in_sweep and worker_count(job.settings.study.workers) > 1:
         return background_tracker()
-    from bapfate.app.tracking import log_run
+    from bapfate.app.mlflow.runs import log_run
 
     return nullcontext(partial(log_run, experiment=tracking.experiment, once=job.in_sweep))
 
@@ -127,7 +128,7 @@ def _has_finished(job: Job, record: Record, folder: Path) -> bool:
     if is_whole(folder) and Record.load(folder).fingerprint == record.fingerprint:
         return True
     if job.settings.tracking.enabled:
-        from bapfate.app.tracking import restore
+        from bapfate.app.mlflow.runs import restore
 
         # A store that is down is reported when the results are logged.
         with suppress(OSError):
@@ -142,7 +143,7 @@ def _failure(error: Exception, job: Job | None, samples: Samples | None) -> Outc
     if not foreseen:
         traceback.print_exception(error)
     if job is not None and job.settings.tracking.enabled and (job.in_sweep or not refused):
-        from bapfate.app.tracking import log_failure
+        from bapfate.app.mlflow.runs import log_failure
 
         with suppress(OSError, InputError):  # the job's own error matters more
             log_failure(job.record(samples), "".join(traceback.format_exception(error)))

@@ -12,9 +12,9 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from bapfate.app.cli import SUBCOMMANDS
-from bapfate.app.composition import Hydra, hydra_session
-from bapfate.app.outcome import Outcome, announce_run, announce_sweep
-from bapfate.app.overrides import quote_override
+from bapfate.app.config import Hydra, hydra_session
+from bapfate.app.quoting import quote_override
+from bapfate.app.terminal import Outcome, announce_run, announce_sweep
 from bapfate.errors import InputError, require
 
 log = logging.getLogger(__name__)

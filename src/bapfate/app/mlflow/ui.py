@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 
-from bapfate.app.store import open_store, server_address
+from bapfate.app.mlflow.store import open_store, server_address
 from bapfate.errors import InputError, require
 
 HOST = "127.0.0.1"

@@ -1,4 +1,4 @@
-"""A study as the files of a run's folder, and as a few closing lines."""
+"""A study as the files of a run's folder."""
 
 import errno
 import json
@@ -11,8 +11,8 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from bapfate.app.folder import writing
-from bapfate.app.record import Record
+from bapfate.app.provenance import Record
+from bapfate.app.staging import writing
 from bapfate.data.writing import write_csv
 from bapfate.study import Study
 
@@ -62,33 +62,3 @@ def _without_nan(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_without_nan(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def headline(study: Study) -> str:
-    if study.validation is None:
-        return "Finished."
-    held_out, selection = study.validation.metrics, study.validation.selection
-    line = f"R² {held_out['r2']:.2f} and RMSE {held_out['rmse']:.3g} on held-out samples"
-    if selection is not None:
-        line += f"; selection score, on the samples it was tuned on, R² {selection['r2']:.2f}"
-    return f"{line}."
-
-
-def closing_lines(study: Study, folder: Path) -> str:
-    samples = study.samples
-    lines = {"Data": f"{samples.name}: {len(samples):,} samples of {samples.target}"}
-    if samples.simulated:
-        lines["Data"] += " (simulated, not measured)"
-    if study.validation is not None:
-        lines["Score"] = headline(study)
-        skill = study.validation.metrics["skill"]
-        verdict = f"{skill:.0%} less squared error than" if skill >= 0.005 else "no better than"
-        lines["Skill"] = f"{verdict} a seasonal mean"
-    if study.explanation is not None:
-        lines["Drivers"] = ", ".join(study.explanation.summary()["drivers"]) or "none found"
-    if study.rules is not None:
-        rules = study.rules.summary()["rules"]
-        example = f", such as {rules['leading'][0]}" if rules["confirmed"] and rules["leading"] else ""
-        lines["Rules"] = f"{rules['confirmed'] or 'none'} confirmed on held-out periods{example}"
-    lines["Results"] = str(folder / "report.html" if "report" in study.settings.steps else folder)
-    return "\n".join(f"{label + ':':<9}{text}" for label, text in lines.items())

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bapfate.app.composition import flatten
-from bapfate.app.folder import writing
-from bapfate.app.record import Record
-from bapfate.app.store import FINGERPRINT, open_store
+from bapfate.app.config import flatten
+from bapfate.app.mlflow.store import FINGERPRINT, open_store
+from bapfate.app.provenance import Record
+from bapfate.app.staging import writing
 from bapfate.stats.comparison_runs import best_so_far
 
 

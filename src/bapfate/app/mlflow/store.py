@@ -14,7 +14,7 @@ from urllib.request import url2pathname
 
 from filelock import FileLock
 
-from bapfate.app.folder import own_files
+from bapfate.app.staging import own_files
 from bapfate.errors import InputError, require
 
 # MLflow reads these on import. They switch off its calls home and its chatter, and make a server that is

@@ -36,8 +36,8 @@ def background_tracker() -> Iterator[Callable[[Path], None]]:
 
 def _wait_and_log(parent: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
-    from bapfate.app.store import open_store
-    from bapfate.app.tracking import log_run
+    from bapfate.app.mlflow.runs import log_run
+    from bapfate.app.mlflow.store import open_store
     from bapfate.errors import InputError
 
     # A store that is down is reported below, once there is something to lose.
