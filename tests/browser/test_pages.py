@@ -11,8 +11,8 @@ from bapfate.report.blocks import Details, Paragraph, Section, Table
 from bapfate.report.comparison import FILE, write_comparison
 from bapfate.report.page import Page, write_page
 from bapfate.stats.comparison_runs import group_runs
+from tests.report.pages import study_of
 from tests.report.test_comparison_page import STATION, sweep
-from tests.report.test_report import study_of
 
 # The simulated drivers take these names, so that they reach every sentence, rule and figure.
 NAMES = {

@@ -9,83 +9,22 @@ import pytest
 
 from bapfate.data.samples import Column
 from bapfate.data.simulated import samples_from, simulate_daily, simulate_monthly
-from bapfate.explain import ExplainSettings
 from bapfate.model import ModelSettings
 from bapfate.report import Provenance, write_report
-from bapfate.report.blocks import Bullets, Chart, Code, Details, Paragraph, Table, charts_in
-from bapfate.report.document import report_page
+from bapfate.report.blocks import Table, charts_in
 from bapfate.report.sections.environments import environments_section
 from bapfate.report.sections.model import skill_interval
 from bapfate.report.sections.series import series_chart
 from bapfate.report.style import MAX_POINTS
 from bapfate.search import SearchSettings
 from bapfate.stats.splits import SplitSettings
-from bapfate.study import Study, StudySettings, run_study
+from bapfate.study import Study, StudySettings
+from tests.report.pages import answers, days_of, non_detects, page_of, prose, section_of, study_of, words
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 
 UNFORMATTED = re.compile(r"\b(nan|inf)\b|[a-z,] None\b|>None<|\(None")
 CAUSAL = re.compile(r"\b(caus(es|ed|ing)|leads? to|due to|results? in|responsible for|because of)\b")
-
-
-def study_of(samples, *steps, algorithm="sca", **keys):
-    keys = {
-        "split": SplitSettings(folds=2),
-        "explain": ExplainSettings(refits=3, interaction_rows=10),
-        **keys,
-    }
-    model = ModelSettings(SearchSettings(algorithm, population=3, budget=6))
-    return run_study(samples, StudySettings(steps or StudySettings().steps, workers=1, model=model, **keys))
-
-
-def page_of(study):
-    return report_page(study, Provenance())
-
-
-def answers(study):
-    return {one.question: one.answer for section in page_of(study).sections for one in section.findings}
-
-
-def words(blocks):
-    for block in blocks:
-        match block:
-            case Details():
-                yield from words(block.blocks)
-            case Paragraph() | Code():
-                yield block.text
-            case Bullets():
-                yield from block.items
-            case Chart() | Table():
-                yield block.caption
-
-
-def prose(page):
-    said = [
-        [*words(one.blocks), *one.limits, *(each.answer for each in one.findings)] for one in page.sections
-    ]
-    return "\n".join(text for texts in said for text in texts)
-
-
-def days_of(bap, count=730):
-    return samples_from(pd.DataFrame({"bap": bap, "temp": np.random.default_rng(1).normal(size=count)}))
-
-
-def non_detects(samples, flags):
-    return replace(samples, censored=pd.DataFrame({"bap": flags}, index=range(len(samples))))
-
-
-def section_of(study, title):
-    return next(section for section in page_of(study).sections if section.title == title)
-
-
-@pytest.fixture(scope="module")
-def spring():
-    return study_of(simulate_daily().take(np.arange(30, 150)))
-
-
-@pytest.fixture(scope="module")
-def study():
-    return study_of(simulate_daily())
 
 
 def test_the_whole_report_is_small_and_every_figure_has_its_three_files(study, tmp_path):
