@@ -25,8 +25,8 @@ class Part(Measurements):
     zone: tzinfo | None = None
     named: bool = True
     """False if the station's name is only the file's."""
-    left_out: Mapping[str, str] = field(default_factory=dict)
-    """The reason, by column."""
+    tallies: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    """How many values met with a routine change, by change and column. All files' make one note."""
 
     @cached_property
     def usual_days(self) -> float:
@@ -57,6 +57,7 @@ class Part(Measurements):
             values=self.values[list(names)],
             censored=self.censored[[name for name in names if name in self.censored]],
             columns={name: self.columns[name] for name in names},
+            history={name: terms for name, terms in self.history.items() if name in names},
         )
 
     def renamed(self, names: Mapping[str, str]) -> "Part":
@@ -66,6 +67,7 @@ class Part(Measurements):
             values=self.values.rename(columns=names),
             censored=self.censored.rename(columns=names),
             columns={column.name: column for column in columns},
+            history={names.get(name, name): terms for name, terms in self.history.items()},
         )
 
     def at_station(self, name: str) -> "Part":

@@ -1,15 +1,19 @@
 """The one type that everything after reading works on."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from bapfate.data.names import split_unit
+from bapfate.data.names import counted, shortlist, split_unit
+from bapfate.display import Displayed
 from bapfate.errors import require
+
+if TYPE_CHECKING:
+    from bapfate.data.stations import Site
 
 DAY = np.timedelta64(1, "D")
 KEYS = ("station", "start", "end")
@@ -17,6 +21,16 @@ BEARING = "° from north"
 """The unit of a direction whose name does not show it to be one."""
 
 Kind = Literal["pollutant", "weather", "other"]
+
+
+@dataclass(frozen=True)
+class Floor:
+    """A value that stands, without a flag, for all results below a detection limit."""
+
+    value: float
+    station: str
+    year: int
+    """Limits change with the laboratory and the year."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,12 @@ class Column:
     """One laboratory result stands on several consecutive rows."""
     unit_assumed: bool = False
     """The file states no unit, and this is the customary one."""
+    floors: tuple[Floor, ...] = ()
+
+    @property
+    def floor(self) -> float | None:
+        """The highest of the unflagged detection floors."""
+        return max((floor.value for floor in self.floors), default=None)
 
     @property
     def is_direction(self) -> bool:
@@ -47,7 +67,7 @@ class Column:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Measurements:
+class Measurements(Displayed):
     """Rows of station, start, end and values, ordered by start and then station."""
 
     station: pd.Categorical
@@ -69,6 +89,14 @@ class Measurements:
     """Acknowledgements that the data's publishers ask for."""
     coordinates: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     """Latitude and longitude by station."""
+    sites: Mapping[str, "Site"] = field(default_factory=dict)
+    """What else is known of each station."""
+    countries: Mapping[str, str] = field(default_factory=dict)
+    """ISO 3166 codes of two letters, by station."""
+    history: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """By weather column: the terms derived from it, with a row for each row. Only the model reads them."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """The reason, by column of the files."""
 
     def __len__(self) -> int:
         return len(self.start)
@@ -90,6 +118,15 @@ class Measurements:
         """The columns that begin every table about samples."""
         return pd.DataFrame({"station": self.station, "start": self.start, "end": self.end})
 
+    def undetected(self, name: str) -> np.ndarray:
+        """The rows in which this column is flagged as below the detection limit, or sits on a floor."""
+        below = np.array(self.censored.get(name, np.zeros(len(self))), bool)
+        if floors := self.columns[name].floors:
+            years = self.start.astype("datetime64[Y]").astype(int) + 1970
+            rows = pd.MultiIndex.from_arrays([self.values[name], self.station, years])
+            below |= rows.isin([(floor.value, floor.station, floor.year) for floor in floors])
+        return below
+
     def take(self, rows: np.ndarray) -> Self:
         """The rows at these positions, or under this mask."""
         return replace(
@@ -97,32 +134,87 @@ class Measurements:
             station=self.station[rows],
             start=self.start[rows],
             end=self.end[rows],
-            values=self.values.iloc[rows].reset_index(drop=True),
-            censored=self.censored.iloc[rows].reset_index(drop=True),
+            values=_rows(self.values, rows),
+            censored=_rows(self.censored, rows),
+            history={name: _rows(terms, rows) for name, terms in self.history.items()},
         )
+
+    def moved(self, names: Sequence[str], rows: np.ndarray) -> Self:
+        """With these columns, their flags and their history taken from other rows."""
+
+        def shifted(table: pd.DataFrame) -> pd.DataFrame:
+            return table.assign(**{name: table[name].to_numpy()[rows] for name in names if name in table})
+
+        history = {name: _rows(t, rows) if name in names else t for name, t in self.history.items()}
+        return replace(self, values=shifted(self.values), censored=shifted(self.censored), history=history)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Station, start, end and the values, in one table."""
+        return pd.concat([self.keys(), self.values], axis=1)
+
+    def _described(self) -> str:
+        return f"{counted(len(self), 'row')} of {shortlist(self.columns, 4)}{self._where_and_when()}"
+
+    def _shown(self) -> dict[str, pd.DataFrame]:
+        return {"to_frame()": self.to_frame()}
+
+    def _where_and_when(self) -> str:
+        if not len(self):
+            return ""
+        place = self.stations[0] if len(self.stations) == 1 else counted(len(self.stations), "station")
+        period = f"{self.start.min()!s:.10} to {self.end.max() - np.timedelta64(1, 's')!s:.10}"
+        return f" at {place}, {period}{', simulated' * self.simulated}"
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A value or a date that screening doubted."""
+
+    station: str
+    start: np.datetime64
+    end: np.datetime64
+    column: str
+    value: float
+    reason: str
+    action: Literal["sample set aside", "value set aside", "kept"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Samples(Measurements):
-    """Measurements with a target, which every row has, and the predictors that may explain it."""
+    """Measurements with a target, which every row has, and the predictors that may explain it.
+
+    `take` leaves `surroundings` and `neighbours` whole, so a held-out model must not read their targets.
+    """
 
     target: str
     predictors: tuple[str, ...]
     surroundings: Measurements | None = None
-    """The same columns on every row of the files, before pools are merged: also at the times and stations
-    that have no target. `take` leaves it whole, so a held-out model must not read its target."""
+    """The same columns at all times and stations of the files, with or without the target, and before pools
+    are merged. Beside samples of a day to a few weeks, these are days."""
+    neighbours: "Samples | None" = None
+    """The samples of the stations that `data.station` passed over."""
+    other_pahs: Measurements | None = None
+    """The PAHs that are no predictors, row for row."""
+    suspects: tuple[Suspect, ...] = ()
+    omissions: tuple[str, ...] = ()
+    """The first of the notes: on files, years and stations that gave less than the user will expect."""
 
     @property
     def observed(self) -> np.ndarray:
         return self.values[self.target].to_numpy()
 
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(super().take(rows), other_pahs=self.other_pahs and self.other_pahs.take(rows))
+
     def require_predictors(self) -> None:
         """The target alone can be described, but not explained."""
-        left_out = "".join(f"{note} " for note in self.notes if note.startswith("Left out ("))
+        unused = shortlist([f"{name} ({reason})" for name, reason in self.left_out.items()])
         require(
             self.predictors,
-            f"{self.name}: no column is left to explain {self.target}. {left_out}Add a file of weather or "
-            "pollutants to data.path, set data.predictors, or run steps=[describe,report].",
+            f"{self.name}: no column is left to explain {self.target}. "
+            f"{f'Left out are {unused}. ' * bool(unused)}"
+            "Add a file of weather or pollutants to data.path, fetch weather with data.weather=open-meteo, "
+            "set data.predictors, or run steps=[describe,report].",
         )
 
     def digest(self) -> str:
@@ -132,3 +224,11 @@ class Samples(Measurements):
         for table in (self.keys(), self.values[used]):
             digest.update(pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes())
         return digest.hexdigest()[:16]
+
+    def _described(self) -> str:
+        predictors = counted(len(self.predictors), "predictor")
+        return f"{counted(len(self), 'sample')} of {self.target}{self._where_and_when()}, {predictors}"
+
+
+def _rows(table: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+    return table.iloc[rows].reset_index(drop=True)

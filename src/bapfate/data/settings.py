@@ -4,37 +4,46 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatch
+from functools import cache
 from glob import glob
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
 
+from pydantic import Field
+
 from bapfate.errors import require, require_choice
+from bapfate.settings import Settings, Share
 
 Names = str | Sequence[str] | None
+Positive = Annotated[float, Field(gt=0)]
 
-CHOICES = {
-    "source": ("simulated", "simulated_monthly", "wroclaw"),
-    "resample": ("daily", "monthly"),
-    "date_order": ("dmy", "mdy", "ymd"),
-    "stamp": ("start", "end"),
-    "duplicates": ("refuse", "mean", "first", "last"),
-}
 FILE_KEYS = (
     *("sheet", "encoding", "separator", "decimal", "header_row", "missing", "station_column"),
+    "parameter_column",
     *("time", "date_order", "date_format", "stamp", "duration", "timezone", "duplicates", "rename_stations"),
 )
 # In the order in which they are tried. The comma comes late because it may be a decimal mark.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".nas", ".gz", ".zip", ".xlsx", ".xls", ".ods", ".parquet")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".nas", ".op", ".gz", ".zip", ".xlsx", ".xls", ".ods", ".parquet")
+MAPPING_EXAMPLES = {
+    "rename_stations": "{old:new}",
+    "weather_stations": "{Town:Airport}",
+    "units": "{bap:ng/m3}",
+    "scale": "{bap:1000}",
+    "limits": "{bap:0.1}",
+    "per_file": "{weather.csv:{stamp:end}}",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
-class DataSettings:
+class DataSettings(Settings):
     """conf/data/simulated.yaml describes each key in a line, docs/data.md in full."""
 
-    source: str | None = None
+    group = "data"
+
+    source: Literal["simulated", "simulated_monthly", "wroclaw"] | None = None
     path: str | PathLike | Sequence[str | PathLike] | None = None
     folder: str | PathLike | None = None
 
@@ -43,53 +52,56 @@ class DataSettings:
     exclude: Names = None
     station: Names = None
     rename_stations: Mapping[str, str] | None = None
+    weather: Literal["open-meteo"] | None = None
+    weather_stations: Mapping[str, str] | None = None
+    latitude: Annotated[float, Field(ge=-90, le=90)] | None = None
+    longitude: Annotated[float, Field(ge=-180, le=180)] | None = None
     units: Mapping[str, str] | None = None
-    limits: Mapping[str, float] | None = None
+    scale: Mapping[str, Any] | None = None
+    limits: Mapping[str, Positive] | None = None
+    screen: bool = True
     pools: bool = True
-    resample: str | None = None
-    coverage: float = 0.75
+    resample: Literal["daily", "monthly"] | None = None
+    coverage: Share = 0.75
 
-    sheet: str | int | None = None
+    sheet: str | int | Sequence[str | int] | None = None
     encoding: str | None = None
     separator: str | None = None
-    decimal: str | None = None
-    header_row: int | None = None
-    missing: str | float | Sequence[str | float] | None = None
+    decimal: Literal["point", "comma", ".", ","] | None = None
+    header_row: Annotated[int, Field(ge=1)] | None = None
+    missing: Names = None
     station_column: str | None = None
+    parameter_column: str | None = None
     time: Names = None
-    date_order: str | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     date_format: str | None = None
-    stamp: str | None = None
+    stamp: Literal["start", "end"] | None = None
     duration: str | None = None
     timezone: str | None = None
-    duplicates: str = "refuse"
+    duplicates: Literal["refuse", "mean", "first", "last"] = "refuse"
     per_file: Mapping[str, Mapping[str, Any]] | None = None
 
     def __post_init__(self) -> None:
-        for key, choices in CHOICES.items():
-            if getattr(self, key) is not None:
-                require_choice(f"data.{key}", getattr(self, key), choices)
+        for key, example in MAPPING_EXAMPLES.items():
+            require(isinstance(getattr(self, key), Mapping | None), f'Write it like "data.{key}={example}".')
+        super().__post_init__()
+        for keys in (self.per_file or {}).values():
+            for key in keys:
+                require_choice("data.per_file", key, FILE_KEYS)
         require(
             self.source != "wroclaw" or self.path is None,
             "data=wroclaw reads its own files. Leave out data.path, or name their folder with data.folder.",
         )
         require(
-            isinstance(self.coverage, int | float) and 0 <= self.coverage <= 1,
-            f"data.coverage: give a share from 0 to 1, not {self.coverage!r}.",
-        )
-        require(isinstance(self.pools, bool), f"data.pools: give true or false, not {self.pools!r}.")
-        require(self.decimal in (None, ".", ",", "point", "comma"), "data.decimal: give point or comma.")
-        require(
-            self.header_row is None or (isinstance(self.header_row, int) and self.header_row >= 1),
-            f"data.header_row: give a row number from 1, not {self.header_row!r}.",
+            (self.latitude is None) == (self.longitude is None), "Give both data.latitude and data.longitude."
         )
         require(
-            self.timezone is None or self.timezone in available_timezones(),
+            self.timezone is None or self.timezone in _zones(),
             f"data.timezone: {self.timezone!r} is unknown. Give a name such as UTC, Europe/Warsaw, "
             "or Etc/GMT-1 for UTC+1 all year.",
         )
         require(
-            self.duration is None or re.fullmatch(r"[1-9]\d{0,3}(min|h|D|W)", str(self.duration)),
+            self.duration is None or re.fullmatch(r"[1-9]\d{0,3}(min|h|D|W)", self.duration),
             f"data.duration: write it like 30min, 1h, 7D or 2W, not {self.duration!r}.",
         )
         require(
@@ -97,25 +109,6 @@ class DataSettings:
             or re.fullmatch(r'[^\w"\r\n\x80-\U0010ffff]', str(self.separator)),
             f"data.separator: give one sign, or one of {', '.join(SEPARATORS)}.",
         )
-        self._check_mappings()
-
-    def _check_mappings(self) -> None:
-        examples = {
-            "rename_stations": "{old:new}",
-            "units": "{bap:ng/m3}",
-            "limits": "{bap:0.1}",
-            "per_file": "{weather.csv:{stamp:end}}",
-        }
-        for key, example in examples.items():
-            require(isinstance(getattr(self, key), Mapping | None), f'Write it like "data.{key}={example}".')
-        for name, limit in (self.limits or {}).items():
-            require(
-                isinstance(limit, int | float) and limit > 0, f"data.limits: {name} needs a number above 0."
-            )
-        for keys in (self.per_file or {}).values():
-            require(isinstance(keys, Mapping), f'Write it like "data.per_file={examples["per_file"]}".')
-            for key in keys:
-                require_choice("data.per_file", key, FILE_KEYS)
 
     @property
     def paths(self) -> list[Path]:
@@ -129,6 +122,9 @@ class DataSettings:
             if is_named(path, pattern):
                 keys |= overrides
         return replace(self, **keys) if keys else self
+
+
+_zones = cache(available_timezones)
 
 
 def is_named(path: Path, pattern: str) -> bool:
@@ -145,7 +141,11 @@ def listed(value: object) -> list[str]:
 
 def _files_at(path: Path) -> list[Path]:
     if path.is_dir():
-        tables = (file for file in path.iterdir() if file.suffix.lower() in TABLE_SUFFIXES)
+        tables = (
+            file
+            for file in path.iterdir()
+            if file.suffix.lower() in TABLE_SUFFIXES or file.name.startswith("gdas1.")
+        )
         files = sorted(file for file in tables if not file.name.startswith((".", "~$")))
         require(files, f"{path}: this folder holds no tables. Set data.path to a file.")
     else:
