@@ -93,6 +93,8 @@ class Measurements(Displayed):
     """What else is known of each station."""
     countries: Mapping[str, str] = field(default_factory=dict)
     """ISO 3166 codes of two letters, by station."""
+    limits: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The detection limit of each flagged value, or NaN. Holds only the columns that have a known one."""
     history: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """By weather column: the terms derived from it, with a row for each row. Only the model reads them."""
     left_out: Mapping[str, str] = field(default_factory=dict)
@@ -136,6 +138,7 @@ class Measurements(Displayed):
             end=self.end[rows],
             values=_rows(self.values, rows),
             censored=_rows(self.censored, rows),
+            limits=_rows(self.limits, rows) if len(self.limits.columns) else pd.DataFrame(),
             history={name: _rows(terms, rows) for name, terms in self.history.items()},
         )
 
@@ -145,8 +148,13 @@ class Measurements(Displayed):
         def shifted(table: pd.DataFrame) -> pd.DataFrame:
             return table.assign(**{name: table[name].to_numpy()[rows] for name in names if name in table})
 
-        history = {name: _rows(t, rows) if name in names else t for name, t in self.history.items()}
-        return replace(self, values=shifted(self.values), censored=shifted(self.censored), history=history)
+        return replace(
+            self,
+            values=shifted(self.values),
+            censored=shifted(self.censored),
+            limits=shifted(self.limits),
+            history={name: _rows(own, rows) if name in names else own for name, own in self.history.items()},
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """Station, start, end and the values, in one table."""
