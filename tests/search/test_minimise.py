@@ -1,5 +1,5 @@
 import math
-from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from bapfate.errors import InputError
-from bapfate.search import ALGORITHMS, SearchSettings, minimise
+from bapfate.search import ALGORITHMS, SearchSettings, minimise, optimise
 from bapfate.search.box import Box
+from bapfate.search.run import Run
 
 SEARCHING = [name for name in ALGORITHMS if name != "untuned"]
 MIXED = {
@@ -32,6 +33,21 @@ def bowl(batch):
 
 def by_share(batch):
     return [abs(params["share"] - 0.4) for params in batch]
+
+
+@cache
+def typical_best(name, budget):
+    """Over five seeds, without a study's bookkeeping of these many trials."""
+    sampler, bests = SearchSettings(name, 12, budget).sampler(0), []
+    for seed in range(5):
+        run, scores = Run(sampler.evolve, Box(CUBE), sampler.members, budget, seed), []
+        while len(scores) < budget:
+            for row in run.waiting()[: budget - len(scores)]:
+                scores += bowl([run.propose(row)])
+                run.score(row, scores[-1])
+            run.advance()
+        bests.append(min(scores))
+    return np.median(bests)
 
 
 def assert_legal(params):
@@ -80,11 +96,8 @@ def test_a_seed_fixes_the_run_and_gives_every_algorithm_the_same_start(name):
 
 @pytest.mark.parametrize("name", [name for name in SEARCHING if name not in ("random", "tpe")])
 def test_beats_random_search_on_a_shifted_bowl(name):
-    def typical(settings):
-        return np.median([minimise(bowl, CUBE, settings, seed=seed).best.score for seed in range(5)])
-
-    settings = SearchSettings(name, 12, 300 if name == "cmaes" else 1200)
-    assert typical(settings) < typical(replace(settings, algorithm="random")) / 2
+    budget = 300 if name == "cmaes" else 1200
+    assert typical_best(name, budget) < typical_best("random", budget) / 2
 
 
 def test_tpe_learns_from_its_trials():
@@ -107,6 +120,19 @@ def test_starting_points_come_first_exactly_as_given(name):
     result = minimise(by_share, MIXED, SearchSettings(name, 4, 8), seed=0, first=first)
     for given_params, candidate in zip(first, result.candidates, strict=False):
         assert given_params.items() <= candidate.params.items()
+
+
+def test_the_study_holds_pruned_failed_and_completed_trials_asked_for_in_batches():
+    sizes = []
+
+    def evaluate(batch):
+        sizes.append(len(batch))
+        return [(None, math.nan, trial.params["x"])[trial.number % 3] for trial in batch]
+
+    study = optimise(evaluate, CUBE, SearchSettings("sca", 4, 9), seed=0)
+    assert sizes == [4, 4, 1]
+    assert [trial.state.name for trial in study.trials] == ["PRUNED", "FAIL", "COMPLETE"] * 3
+    assert study.best_value == min(trial.params["x"] for trial in study.trials[2::3])
 
 
 def test_the_search_moves_on_from_a_starting_point():

@@ -2,11 +2,11 @@
 
 from bapfate.search.abc import ABCSampler
 from bapfate.search.choa import ChOASampler
-from bapfate.search.driver import Candidate, SearchResult, minimise
 from bapfate.search.fa import FASampler
 from bapfate.search.ga import GASampler
 from bapfate.search.hho import HHOSampler
 from bapfate.search.hsa_sca import HSASCASampler
+from bapfate.search.optimise import Candidate, SearchResult, minimise, optimise
 from bapfate.search.pso import PSOSampler
 from bapfate.search.sampler import PopulationSampler
 from bapfate.search.sca import SCASampler
@@ -32,4 +32,5 @@ __all__ = [
     "Swarm",
     "WOASampler",
     "minimise",
+    "optimise",
 ]

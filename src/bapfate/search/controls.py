@@ -6,6 +6,7 @@ import numpy as np
 import optuna
 
 from bapfate.errors import require_whole
+from bapfate.search.quiet import quiet_study
 from bapfate.search.sampler import PopulationSampler
 from bapfate.search.swarm import Moves, Points, Swarm
 
@@ -32,7 +33,7 @@ class TPEControl(PopulationSampler):
 
     def evolve(self, swarm: Swarm) -> Moves:
         box = swarm.box
-        study = _quiet_study(
+        study = quiet_study(
             optuna.samplers.TPESampler(
                 n_startup_trials=0, multivariate=True, constant_liar=True, seed=_seed_from(swarm)
             )
@@ -76,13 +77,3 @@ def _seed_from(swarm: Swarm) -> int:
 def _latest(population: Points, tried: Points) -> Points:
     both = population.joined(tried)
     return both.take(np.argsort(both.numbers)[-len(population) :])
-
-
-def _quiet_study(sampler: optuna.samplers.BaseSampler) -> optuna.Study:
-    """`optuna.create_study` would announce each one on the console."""
-    verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    try:
-        return optuna.create_study(sampler=sampler)
-    finally:
-        optuna.logging.set_verbosity(verbosity)

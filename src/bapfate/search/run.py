@@ -1,4 +1,4 @@
-"""One run of an algorithm, a batch at a time. Optuna studies and `minimise` both drive it."""
+"""One run of an algorithm, a batch at a time."""
 
 from collections.abc import Callable
 from dataclasses import replace

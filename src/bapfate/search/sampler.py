@@ -21,8 +21,6 @@ from bapfate.search.box import Box, Params, Space
 from bapfate.search.run import Run
 from bapfate.search.swarm import Moves, Swarm
 
-FINISHED = (TrialState.COMPLETE, TrialState.PRUNED, TrialState.FAIL)
-
 
 @dataclass(kw_only=True, eq=False)
 class PopulationSampler(BaseSampler):
@@ -31,13 +29,15 @@ class PopulationSampler(BaseSampler):
         study = optuna.create_study(sampler=HSASCASampler(population=20, budget=200, seed=0))
         study.optimize(objective, n_trials=200)
 
-    `budget` is the number of trials that the algorithm's schedules are spread over. The study's trials
+    `budget` is the number of trials that the algorithm's schedules are spread over. `space` names the
+    distributions in advance; without it they are learnt from the first completed trial. The study's trials
     are the only state: a sampler that is unpickled, or given a stored study, replays them.
     """
 
     population: int = 20
     budget: int = 200
     seed: int | None = None
+    space: Space | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         require_whole("population", self.population, least=2)
@@ -56,18 +56,35 @@ class PopulationSampler(BaseSampler):
         """The number of points that the algorithm keeps."""
         return self.population
 
-    def start(self, space: Space) -> Run:
-        return Run(self.evolve, Box(space), self.members, self.budget, self._seed)
+    def open_batch(self, study: Study) -> tuple[int, int]:
+        """The present generation, and how many trials can be asked for before their values are needed."""
+        with self._lock:
+            run = self._ledger(study, self._search_space(study)).run
+            return run.generation, len(run.waiting())
+
+    def close_batch(self, study: Study) -> list[int]:
+        """End a search, in mid-generation if need be. Gives the final population's trial numbers."""
+        with self._lock:
+            run = self._ledger(study, self._search_space(study)).run
+            if len(run.waiting()) < len(run.batch):
+                run.advance()
+            # Any later trial replays the study, and finds the generation still open.
+            self._memory.ledger = None
+            return run.population.tolist()
+
+    def before_trial(self, study: Study, trial: FrozenTrial) -> None:
+        # An enqueued trial never asks for values, and would lose its place in the batch to the next one.
+        if self.space is not None:
+            with self._lock:
+                self._ledger(study, self._search_space(study)).claim(trial)
 
     def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> dict[str, BaseDistribution]:
         self._raise_error_if_multi_objective(study)
         with self._lock:
-            if study.study_name != self._memory.study_name:
-                self._memory = _Memory(study.study_name)
-            shared = self._memory.shared_space.calculate(study)
-            if shared or study.get_trials(deepcopy=False, states=(TrialState.COMPLETE,)):
+            space = self._search_space(study)
+            if space or study.get_trials(deepcopy=False, states=(TrialState.COMPLETE,)):
                 self._memory.informed.add(trial.number)
-        return {name: distribution for name, distribution in shared.items() if not distribution.single()}
+        return space
 
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
@@ -75,10 +92,7 @@ class PopulationSampler(BaseSampler):
         if not search_space:
             return {}
         with self._lock:
-            ledger = self._memory.ledger
-            if ledger is None or ledger.run.box.space != search_space:
-                ledger = self._memory.ledger = _Ledger(self.start(search_space))
-            ledger.catch_up(study)
+            ledger = self._ledger(study, search_space)
             run, row = ledger.run, ledger.claim(trial)
             return run.spare(self._rng_for(trial, "")) if row is None else run.propose(row)
 
@@ -103,6 +117,21 @@ class PopulationSampler(BaseSampler):
         vars(self).update(state)
         self._lock, self._memory = threading.Lock(), _Memory()
 
+    def _search_space(self, study: Study) -> dict[str, BaseDistribution]:
+        if study.study_name != self._memory.study_name:
+            self._memory = _Memory(study.study_name)
+        space = self.space or self._memory.shared_space.calculate(study)
+        return {name: distribution for name, distribution in space.items() if not distribution.single()}
+
+    def _ledger(self, study: Study, space: Space) -> "_Ledger":
+        """Up to date with the study's finished trials."""
+        ledger = self._memory.ledger
+        if ledger is None or ledger.run.box.space != space:
+            run = Run(self.evolve, Box(space), self.members, self.budget, self._seed)
+            ledger = self._memory.ledger = _Ledger(run)
+        ledger.catch_up(study)
+        return ledger
+
     def _rng_for(self, trial: FrozenTrial, name: str) -> np.random.Generator:
         key = (trial.number, zlib.crc32(name.encode()))
         return np.random.default_rng(np.random.SeedSequence(self._seed, spawn_key=key))
@@ -119,16 +148,22 @@ class _Ledger:
     run: Run
     claims: dict[int, int] = field(default_factory=dict)
     counted: set[int] = field(default_factory=set)
+    settled: int = 0
+    """All trials before this one are counted."""
 
     def catch_up(self, study: Study) -> None:
         sign = -1 if study.direction == StudyDirection.MAXIMIZE else 1
-        for trial in study.get_trials(deepcopy=False, states=FINISHED):
-            if trial.number not in self.counted:
+        trials = study.get_trials(deepcopy=False)
+        for trial in trials[self.settled :]:
+            if trial.state.is_finished() and trial.number not in self.counted:
                 self._count(trial, sign)
+        while self.settled in self.counted:
+            self.settled += 1
 
     def claim(self, trial: FrozenTrial) -> int | None:
-        free = self._free_rows()
-        return self.claims.setdefault(trial.number, free[0]) if free else None
+        if trial.number not in self.claims and (free := self._free_rows()):
+            self.claims[trial.number] = free[0]
+        return self.claims.get(trial.number)
 
     def _free_rows(self) -> list[int]:
         claimed = set(self.claims.values())

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Annotated, Any, ClassVar
 
-from bapfate.errors import require, require_choice, require_whole
+from pydantic import Field
+
+from bapfate.errors import require, require_choice
 from bapfate.search.abc import ABCSampler
+from bapfate.search.box import Space
 from bapfate.search.choa import ChOASampler
 from bapfate.search.controls import CMAESControl, RandomControl, TPEControl
 from bapfate.search.fa import FASampler
@@ -16,6 +19,7 @@ from bapfate.search.pso import PSOSampler
 from bapfate.search.sampler import PopulationSampler
 from bapfate.search.sca import SCASampler
 from bapfate.search.woa import WOASampler
+from bapfate.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -52,16 +56,18 @@ ALGORITHMS = {
 
 
 @dataclass(frozen=True)
-class SearchSettings:
+class SearchSettings(Settings):
+    group = "search"
+    typed_as: ClassVar = {"algorithm": "algo.name", "options": "algo.options"}
+
     algorithm: str = "hsa_sca"
-    population: int = 12
-    budget: int = 48
+    population: Annotated[int, Field(ge=2)] = 12
+    budget: Annotated[int, Field(ge=1)] = 48
     options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_choice("algo", self.algorithm, ALGORITHMS)
-        require_whole("search.population", self.population, least=2)
-        require_whole("search.budget", self.budget, least=1)
         defaults = ALGORITHMS[self.algorithm].defaults()
         for name, value in self.options.items():
             require(defaults, f"algo.options: {self.algorithm} has no options; remove {name!r}.")
@@ -73,9 +79,11 @@ class SearchSettings:
         if ALGORITHMS[self.algorithm].sampler:
             self.sampler(seed=0)
 
-    def sampler(self, seed: int) -> PopulationSampler:
+    def sampler(self, seed: int, space: Space | None = None) -> PopulationSampler:
         algorithm = ALGORITHMS[self.algorithm]
         if algorithm.sampler is None:
             raise ValueError(f"{self.algorithm} does not search")
         options = {**algorithm.preset, **self.options}
-        return algorithm.sampler(population=self.population, budget=self.budget, seed=seed, **options)
+        return algorithm.sampler(
+            population=self.population, budget=self.budget, seed=seed, space=space, **options
+        )
