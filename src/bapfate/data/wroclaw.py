@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from tqdm import tqdm
 
+from bapfate.data.cache import cache_folder
 from bapfate.data.networks import read_sheets
 from bapfate.data.parts import Part
 from bapfate.data.reading.files import open_sheets
@@ -67,7 +68,7 @@ def _download(hashes: dict[str, str]) -> list[Path]:
     import pooch
 
     addresses = {name: ADDRESSES[Path(name).suffix].format(name=quote(name)) for name in hashes}
-    cache = pooch.create(pooch.os_cache("bapfate"), "", registry=hashes, urls=addresses, env="BAPFATE_CACHE")
+    cache = pooch.create(cache_folder(), "", registry=hashes, urls=addresses)
     pooch.get_logger().setLevel(logging.WARNING)
     paths = []
     for name in tqdm(hashes, f"Fetching the originals to {cache.path}", disable=None, leave=False, delay=1):
