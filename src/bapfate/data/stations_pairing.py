@@ -181,7 +181,7 @@ def _notes(lead: Part, pairings: Mapping[str, Pairing]) -> list[str]:
         notes.append(f"No weather for {shortlist(unplaced, 5)}: no coordinates. Add them, or set {KEY}.")
     if remote := [station for station in unserved if station in lead.coordinates]:
         notes.append(
-            f"No weather for {shortlist(remote, 5)}: no station within {FARTHEST_KM} km has it for those days. "
+            f"No weather for {shortlist(remote, 5)}: none measured within {FARTHEST_KM} km on those days. "
             f"{KEY} names a farther one."
         )
     return notes
