@@ -11,8 +11,8 @@ from bapfate.data import read
 from bapfate.data.samples import DAY, Column
 from bapfate.data.simulated import samples_from, simulate_daily, simulate_monthly
 from bapfate.describe import DescribeSettings, describe
-from bapfate.describe.periods import ALL_STATIONS, pieces
 from bapfate.describe.standards import all_standards
+from bapfate.describe.statistics import ALL_STATIONS, pieces
 from bapfate.errors import InputError
 
 

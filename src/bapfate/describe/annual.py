@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bapfate.data.samples import Samples
-from bapfate.describe.periods import pieces
+from bapfate.describe.statistics import pieces
 
 # Even sampling puts a quarter of the sampled time into any three months running. The law asks for an even
 # spread and names no limits; these let a year lose one month, but not two together.

@@ -11,8 +11,8 @@ from bapfate.data.names import conversion
 from bapfate.data.samples import Samples
 from bapfate.data.seasons import default_cold_months, is_cold_season
 from bapfate.describe.annual import annual_means
-from bapfate.describe.periods import overall, pieces, statistics, statistics_by_station
 from bapfate.describe.standards import Standard, all_standards, judge, standards_for
+from bapfate.describe.statistics import overall, pieces, statistics, statistics_by_station
 from bapfate.describe.wind import Wind, by_wind
 from bapfate.errors import require, require_choice
 

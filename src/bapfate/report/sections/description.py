@@ -8,7 +8,7 @@ from bapfate.data.names import counted
 from bapfate.data.samples import Samples
 from bapfate.describe import Description
 from bapfate.describe.annual import EVEN_SHARES
-from bapfate.describe.periods import ALL_STATIONS, overall
+from bapfate.describe.statistics import ALL_STATIONS, overall
 from bapfate.report import style, wording
 from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
 from bapfate.report.charts import description as charts
