@@ -29,6 +29,7 @@ header_row: null      # counted from 1
 missing: null         # further words or numbers that mean "no value"
 station_column: null
 parameter_column: null # in a long table, the column that names what was measured
+value_column: null    # and the column that holds the values
 time: null            # the column or columns that hold the time
 date_order: null      # dmy, mdy or ymd
 date_format: null     # such as '%d%m%Y'

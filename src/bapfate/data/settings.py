@@ -21,7 +21,7 @@ Positive = Annotated[float, Field(gt=0)]
 
 FILE_KEYS = (
     *("sheet", "encoding", "separator", "decimal", "header_row", "missing", "station_column"),
-    "parameter_column",
+    *("parameter_column", "value_column"),
     *("time", "date_order", "date_format", "stamp", "duration", "timezone", "duplicates", "rename_stations"),
 )
 # In the order in which they are tried. The comma comes late because it may be a decimal mark.
@@ -71,7 +71,8 @@ class DataSettings(Settings):
     header_row: Annotated[int, Field(ge=1)] | None = None
     missing: Names = None
     station_column: str | None = None
-    parameter_column: str | None = None
+    parameter_column: Names = None
+    value_column: str | None = None
     time: Names = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     date_format: str | None = None
