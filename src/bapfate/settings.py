@@ -1,12 +1,12 @@
 """The base of every group of settings: one check of types and ranges, for Python and the command line."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
-from typing import Annotated, Any, ClassVar, get_type_hints
+from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin, get_type_hints
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from bapfate.errors import InputError, require
+from bapfate.errors import InputError, require, require_choice
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -30,7 +30,7 @@ class Settings:
     """The whole key, for the fields that the config calls by another name."""
 
     def __post_init__(self) -> None:
-        hints = get_type_hints(type(self), include_extras=True)
+        hints = _hints(type(self))  # type: ignore[arg-type]
         for field in fields(self):
             value = checked(self.key(field.name), getattr(self, field.name), hints[field.name])
             object.__setattr__(self, field.name, value)
@@ -41,7 +41,7 @@ class Settings:
 
 
 def checked(key: str, value: object, annotation: Any) -> Any:
-    if isinstance(annotation, type) and issubclass(annotation, Settings):
+    if isinstance(annotation, type) and is_dataclass(annotation):
         require(isinstance(value, annotation), f"{key} is a group of settings: give a {annotation.__name__}.")
         return value
     refusal = f"{key}={value} cannot be used"
@@ -49,6 +49,8 @@ def checked(key: str, value: object, annotation: Any) -> Any:
         converted = _adapter(annotation).validate_python(value)
     except ValidationError as error:
         problem = error.errors()[0]
+        if problem["type"] == "literal_error" and isinstance(problem["input"], str):
+            require_choice(key, problem["input"], [str(one) for one in _literals(annotation)])
         if problem["type"] in LIST_EXPECTED:
             raise InputError(f"{refusal}: it should be a list, such as [{value}].") from None
         raise InputError(
@@ -57,6 +59,17 @@ def checked(key: str, value: object, annotation: Any) -> Any:
     # pydantic would take true for 1.
     require(isinstance(converted, bool) or not isinstance(value, bool), f"{refusal}: it is not a switch.")
     return converted
+
+
+@cache
+def _hints(kind: type) -> dict[str, Any]:
+    return get_type_hints(kind, include_extras=True)
+
+
+def _literals(annotation: Any) -> list[object]:
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    return [one for part in get_args(annotation) for one in _literals(part)]
 
 
 @cache

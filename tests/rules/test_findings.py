@@ -1,7 +1,6 @@
 import json
 from dataclasses import asdict, replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,9 @@ from bapfate.errors import InputError
 from bapfate.report.blocks import charts_in
 from bapfate.report.sections.rules import sections
 from bapfate.rules import Condition, RuleSettings, discovery_split, find_rules, score_rule
+from bapfate.study import Study, StudySettings
 from experiments.rule_stations import paper_settings
+from tests.report.pages import answers, page_of, study_of
 
 PAPER = paper_settings()
 
@@ -100,18 +101,61 @@ def test_directions_sensitivity_and_pca_find_the_planted_drivers(found):
     assert factors.loc[["temp", "wind"], "pca_agrees"].all()
 
 
-def test_a_direction_that_the_season_reverses_is_not_claimed():
+def test_a_direction_is_the_one_within_months_and_the_papers_reading_stands_beside_it():
     winter = np.cos(2 * np.pi * np.arange(1500) / 365.25)
     gusts, pm10 = np.random.default_rng(0).standard_normal((2, 1500))
     values = pd.DataFrame({"bap": 3 * winter - 0.6 * gusts + pm10, "wind": winter + gusts, "pm10": pm10})
     wind = find_rules(samples_from(values)).factors.iloc[0]
     assert wind["change_low"] > 0 > wind["within_month_change_high"]
-    assert (wind["direction"], wind["within_month_direction"]) == ("unclear", "lowers")
+    assert (wind["direction"], wind["pca_agrees"]) == ("lowers", True)
+    wind = find_rules(samples_from(values), RuleSettings(compare="listed")).factors.iloc[0]
+    assert (wind["direction"], wind["within_month_direction"]) == ("raises", "lowers")
+    assert wind["pca_association"] > 0 > wind["within_month_pca_association"]
+
+
+def test_factors_that_share_only_the_season_seldom_get_a_direction():
+    winter = np.cos(2 * np.pi * np.arange(1100) / 365.25)[:, None]
+    claims = 0
+    for seed in range(12):
+        values = 2 * winter + autocorrelated(np.random.default_rng(seed), (1100, 7), 0.6)
+        factors = find_rules(samples_from(pd.DataFrame(values, columns=["bap", *"abcdef"]))).factors
+        assert (factors["change_low"] > 0).all()
+        claims += (factors["direction"] != "unclear").any()
+    assert claims <= 2
+
+
+def test_a_rule_that_restates_the_season_says_so_wherever_it_is_quoted():
+    winter = np.cos(2 * np.pi * np.arange(1500) / 365.25)
+    noise = np.random.default_rng(0).standard_normal(1500)
+    study = study_of(
+        samples_from(pd.DataFrame({"bap": 5 + 2 * winter + noise, "daylight": -winter.round(1)})), "rules"
+    )
+    assert "(restates the season)" in study.summary()["rules"]["leading"][0]
+    assert "only restates the season" in answers(study)["When is it worst?"]
+
+
+def test_a_cut_at_the_detection_limit_reads_as_detected():
+    samples = known_drivers(ni=np.maximum(np.random.default_rng(1).normal(size=900), 0.5))
+    samples = replace(samples, censored=samples.values[["ni"]] == 0.5)
+    assert Condition("ni", 0.5).describe(samples).startswith("ni detected")
+    assert Condition("ni", upper=0.5).describe(samples) == "ni not detected"
+    assert "detected" not in Condition("ni", 1.5).describe(samples)
+
+
+def test_a_wide_table_gets_shorter_rules_and_figures_of_its_leading_rows():
+    values = pd.DataFrame(np.random.default_rng(0).standard_normal((100, 100))).add_prefix("x")
+    study = study_of(samples_from(values.assign(bap=np.exp(values["x0"]))), "rules")
+    assert study.rules.max_length == 2
+    assert any("rules stop at 2 conditions" in note for note in study.rules.notes)
+    assert max(chart.height for chart in page_of(study).charts) < 8
 
 
 def test_pca_agrees_with_scikit_learn():
     samples = known_drivers()
-    theirs = PCA().fit((samples.values - samples.values.mean()) / samples.values.std())
+    anomalies = samples.values - samples.values.groupby(pd.DatetimeIndex(samples.middle).month).transform(
+        "mean"
+    )
+    theirs = PCA().fit(anomalies / anomalies.std())
     ours = find_rules(samples).components
     assert ours.variance["eigenvalue"].to_numpy() == pytest.approx(theirs.explained_variance_)
     loadings = (theirs.components_.T * np.sqrt(theirs.explained_variance_))[:, theirs.explained_variance_ > 1]
@@ -213,9 +257,9 @@ def test_awkward_data_get_an_answer_and_a_section(found, name, settings):
     assert json.loads(json.dumps(findings.summary(), allow_nan=False))["rules"]["listed"] == len(
         findings.rules
     )
-    rules, factors = sections(SimpleNamespace(rules=findings, samples=samples))
-    assert rules.findings[0].answer.startswith("No rule held") == findings.leading.empty
-    for chart in charts_in([*rules.blocks, *factors.blocks]) if settings != PAPER else ():
+    rules, factors = sections(Study(samples, StudySettings(), rules=findings))
+    assert rules.findings[0].answer.startswith("No rule for") == (findings.worst is None)
+    for chart in charts_in([*rules.blocks, *rules.appendix, *factors.appendix]) if settings != PAPER else ():
         chart.draw(Figure(), chart.table)
 
 

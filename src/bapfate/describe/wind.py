@@ -9,6 +9,11 @@ from bapfate.data.samples import Samples
 
 SAMPLES_PER_CELL = 12
 MAX_SPEED_CLASSES = 5
+GRID = 60
+FEWEST_NEAR = 5
+"""Samples under the kernel; with fewer, one episode would draw a source."""
+HIGH_QUANTILE = 0.75
+"""As is usual for a conditional probability function."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +23,15 @@ class Wind:
     """The columns' names."""
     cells: pd.DataFrame
     """direction (a sector's centre), width, speed_above, speed_up_to, samples, mean."""
+    surface: pd.DataFrame
+    """On a grid of where the wind comes from (east, north): the smoothed `mean` and `high_share`."""
+    high: float
+    """A value above this counts as high."""
     calms: int
     """Samples without wind, whose direction means nothing."""
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"wind_sectors": self.cells, **({"wind_surface": self.surface} if len(self.surface) else {})}
 
 
 def by_wind(samples: Samples) -> Wind | None:
@@ -53,7 +65,41 @@ def by_wind(samples: Samples) -> Wind | None:
             "mean": (sums["weighted"] / sums["days"]).to_numpy(),
         }
     )
-    return Wind(direction, speed, cells, calms=int(np.sum(speeds == 0)))
+    high = float(np.quantile(samples.observed, HIGH_QUANTILE))
+    surface = _surface(degrees[blowing], speeds[blowing], samples.observed[blowing], high)
+    return Wind(direction, speed, cells, surface, high, calms=int(np.sum(speeds == 0)))
+
+
+def _surface(degrees: np.ndarray, speeds: np.ndarray, observed: np.ndarray, high: float) -> pd.DataFrame:
+    """Kernel regression on the wind's two components. Where samples are too few, it has no rows."""
+    from scipy.ndimage import gaussian_filter
+
+    east, north = speeds * np.sin(np.radians(degrees)), speeds * np.cos(np.radians(degrees))
+    reach = 1.15 * np.quantile(speeds, 0.99)
+    edges = np.linspace(-reach, reach, GRID + 1)
+    # Scott's rule, but wide enough to bridge the gaps between readings on eight compass points.
+    scott = np.sqrt((east.var() + north.var()) / 2) * len(speeds) ** (-1 / 6)
+    width = max(scott, np.median(speeds) * np.radians(_sector_width(degrees)) / 2) / (edges[1] - edges[0])
+    count, total, highs = (
+        2
+        * np.pi
+        * width**2
+        * gaussian_filter(
+            np.histogram2d(east, north, [edges, edges], weights=each)[0], width, mode="constant"
+        )
+        for each in (np.ones(len(speeds)), observed, (observed > high).astype(float))
+    )
+    at_east, at_north = np.meshgrid(*[(edges[1:] + edges[:-1]) / 2] * 2, indexing="ij")
+    known = (count >= FEWEST_NEAR) & (np.hypot(at_east, at_north) <= reach)
+    return pd.DataFrame(
+        {
+            "east": at_east[known],
+            "north": at_north[known],
+            "samples": count[known],
+            "mean": total[known] / count[known],
+            "high_share": highs[known] / count[known],
+        }
+    )
 
 
 def _first(samples: Samples, quantity: str) -> str | None:

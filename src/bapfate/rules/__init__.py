@@ -2,9 +2,9 @@
 
 from bapfate.rules.conditions import Condition, RuleScore, describe_conditions, score_rule
 from bapfate.rules.findings import RuleFindings
+from bapfate.rules.held_out import discovery_split
 from bapfate.rules.mining import mine
-from bapfate.rules.periods import discovery_split
-from bapfate.rules.procedure import find_rules
+from bapfate.rules.procedure import find_rules, fixed_cuts
 from bapfate.rules.settings import RuleSettings
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "describe_conditions",
     "discovery_split",
     "find_rules",
+    "fixed_cuts",
     "mine",
     "score_rule",
 ]

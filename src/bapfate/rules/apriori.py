@@ -25,12 +25,14 @@ class Mined:
 
 def search(index: ItemIndex, min_support: float, min_confidence: float, max_length: int | None) -> Mined:
     fewest = fewest_hits(min_support, index.rows)
-    single = index.tally(index.bits[:NO_ITEM]).max(axis=1) >= fewest
-    single[index.width - 1 :: index.width] = False
-    items = np.flatnonzero(single)
-    per_column = [count for count in np.bincount(items // index.width).tolist() if count]
-    longest = max(1, min(max_length or len(per_column), len(per_column)))
-    _refuse_explosion(per_column, longest, index, fewest)
+    items = _frequent_items(index, fewest)
+    columns = len(np.unique(items // index.width))
+    longest = max(1, min(max_length or columns, columns))
+    if (countable := _longest_countable(items, longest, index, fewest, MOST_ANTECEDENTS)) < longest:
+        raise InputError(
+            f"Rules of up to {longest} conditions on {columns} predictors are too many to count. "
+            f"Set rules.max_length to {countable} or less, or use fewer predictors."
+        )
 
     found = [(np.empty((0, longest), dtype=np.int32), *np.empty((3, 0), dtype=np.int64))]
     sizes = [0]
@@ -89,20 +91,36 @@ def fewest_hits(min_support: float, rows: int) -> int:
     return max(1, fewest - 1 if fewest and (fewest - 1) / rows >= min_support else fewest)
 
 
-def _refuse_explosion(per_column: list[int], longest: int, index: ItemIndex, fewest: int) -> None:
+def affordable_length(
+    index: ItemIndex, min_support: float, min_confidence: float, max_length: int | None
+) -> int | None:
+    """`max_length`, or less where a wide table would give too many rules."""
+    fewest = fewest_hits(min_support, index.rows)
+    # Below a confidence of a half, one antecedent can give a rule for every level.
+    most = MOST_ANTECEDENTS if min_confidence > 0.5 else MOST_RULES // index.class_count
+    wanted = min(max_length or len(index.codes), len(index.codes))
+    longest = _longest_countable(_frequent_items(index, fewest), wanted, index, fewest, most)
+    return max_length if longest == wanted else longest
+
+
+def _frequent_items(index: ItemIndex, fewest: int) -> np.ndarray:
+    frequent = index.tally(index.bits[:NO_ITEM]).max(axis=1) >= fewest
+    frequent[index.width - 1 :: index.width] = False
+    return np.flatnonzero(frequent)
+
+
+def _longest_countable(items: np.ndarray, longest: int, index: ItemIndex, fewest: int, most: int) -> int:
     """Bound the antecedents to count, before counting any."""
+    per_column = [count for count in np.bincount(items // index.width).tolist() if count]
     combinations = [1] + [0] * longest
     for levels in per_column:
         for size in range(longest, 0, -1):
             combinations[size] += levels * combinations[size - 1]
     # Antecedents on the same columns share no row, so only so many of them can be frequent and grow.
     per_column_set = index.rows // fewest * max(per_column, default=0)
-    most = min(MOST_ANTECEDENTS, MOST_WORDS // max(1, index.words))
     total = 0
     for size in range(1, longest + 1):
         total += min(combinations[size], math.comb(len(per_column), size) * per_column_set)
-        if total > most:
-            raise InputError(
-                f"Rules of up to {longest} conditions on {len(per_column)} predictors are too many to count. "
-                f"Set rules.max_length to {max(1, size - 1)} or less, or use fewer predictors."
-            )
+        if total > min(most, MOST_WORDS // max(1, index.words)):
+            return max(1, size - 1)
+    return longest

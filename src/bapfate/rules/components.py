@@ -1,6 +1,7 @@
 """The correlation matrix and its principal components, as a linear check on the rules (section 3.3)."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,12 @@ class Components:
     loadings: pd.DataFrame
     """Variables by the components kept (Table 7). The target's loadings are never negative."""
     notes: tuple[str, ...] = ()
+    bearings: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """For the two variables that stand for a wind direction: its column, and the side."""
+
+    def name_of(self, variable: str, names: Callable[[str], str]) -> str:
+        column, side = self.bearings.get(variable, (variable, None))
+        return f"{names(column)} (from {side})" if side else names(column)
 
     def with_target(self, target: str) -> pd.DataFrame:
         """Each variable's loading on the target's main component, and its association over all kept."""
@@ -30,21 +37,23 @@ class Components:
         )
 
 
-def principal_components(samples: Samples) -> Components:
-    variables = {}
+def principal_components(samples: Samples, strata: np.ndarray | None = None) -> Components:
+    """Given strata, of each value's departure from the mean of its own."""
+    variables, bearings = {}, {}
     for name in (samples.target, *samples.predictors):
         values = samples.values[name]
         if samples.columns[name].is_direction:
-            variables[f"{name} (from east)"] = np.sin(np.radians(values))
-            variables[f"{name} (from north)"] = np.cos(np.radians(values))
+            for side, part in (("east", np.sin), ("north", np.cos)):
+                variables[f"{name} (from {side})"] = part(np.radians(values))
+                bearings[f"{name} (from {side})"] = name, side
         else:
             variables[name] = values
-    varying = {
-        name: values
-        for name, values in variables.items()
-        if values.count() >= FEWEST_PAIRS and values.max() > values.min()
-    }
-    return components_of(pd.DataFrame(varying).corr(min_periods=FEWEST_PAIRS))
+    table = pd.DataFrame(variables)
+    spread = table.std()
+    if strata is not None:
+        table -= table.groupby(strata).transform("mean")
+    varies = (table.count() >= FEWEST_PAIRS) & (spread > 0) & (table.std() > 1e-9 * spread)
+    return replace(components_of(table.loc[:, varies].corr(min_periods=FEWEST_PAIRS)), bearings=bearings)
 
 
 def components_of(correlation: pd.DataFrame) -> Components:

@@ -9,6 +9,8 @@ import numpy as np
 from bapfate.data.samples import Measurements
 from bapfate.stats.metrics import quotient
 
+NEARLY_ALL = 0.85
+"""A laboratory's limit drifts over the years, so no one cut parts off every non-detect."""
 COMPASS = ("N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW")
 
 
@@ -28,15 +30,21 @@ class Condition:
             return (start + width - values) % 360 < width
         return (values > self.lower) & (values <= self.upper)
 
-    def describe(self, data: Measurements) -> str:
+    def describe(self, data: Measurements, name: str | None = None) -> str:
+        """`name` stands in for the column's own."""
+        name = name or self.column
         if data.columns[self.column].is_direction:
             start, width = self._sector()
             point = COMPASS[round((start + width / 2) / 22.5) % len(COMPASS)]
-            return f"{self.column} from {point} ({start:.4g}° to {(start + width) % 360:.4g}°)"
+            return f"{name} from {point} ({start:.4g}° to {(start + width) % 360:.4g}°)"
+        if _parts_off_non_detects(self.lower, self.column, data):
+            return f"{name} detected ({self.describe_range(data)})"
+        if math.isinf(self.lower) and _parts_off_non_detects(self.upper, self.column, data):
+            return f"{name} not detected"
         if math.isfinite(self.lower) and math.isfinite(self.upper):
             lower, upper = (_limit_text(limit, self.column, data) for limit in (self.lower, self.upper))
-            return f"{lower} < {self.column} ≤ {upper}{self._unit(data)}"
-        return f"{self.column} {self.describe_range(data)}"
+            return f"{lower} < {name} ≤ {upper}{self._unit(data)}"
+        return f"{name} {self.describe_range(data)}"
 
     def describe_range(self, data: Measurements) -> str:
         """The limits without the column's name, such as "> 3.1 ng/m³"."""
@@ -94,6 +102,15 @@ def score_rule(conditions: Sequence[Condition], samples: Measurements, outcome: 
     for condition in conditions:
         met &= condition.holds(samples)
     return RuleScore(*(int(mask.sum()) for mask in (decidable, decidable & outcome, met, met & outcome)))
+
+
+def _parts_off_non_detects(limit: float, column: str, data: Measurements) -> bool:
+    """Whether the values up to the limit are the non-detects, so that the number says little by itself."""
+    if math.isinf(limit) or not (undetected := data.undetected(column)).any():
+        return False
+    values = data.values[column].to_numpy()
+    below, above = undetected[values <= limit], undetected[values > limit]
+    return bool(len(below) and len(above) and below.mean() >= NEARLY_ALL and above.mean() <= 1 - NEARLY_ALL)
 
 
 def _limit_text(limit: float, column: str, data: Measurements) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from bapfate.data.samples import Samples
-from bapfate.rules.apriori import search
+from bapfate.rules.apriori import affordable_length, search
+from bapfate.rules.conditions import Condition
 from bapfate.rules.counting import MISSING, NO_ITEM, ItemIndex, Rules, ratio
 from bapfate.rules.filters import has_lift, is_productive, is_redundant
 from bapfate.rules.levels import Levels, cut_levels
@@ -49,6 +50,20 @@ class CodedSamples:
             }
         )
 
+    def conditions(self, rules: Rules) -> list[tuple[Condition, ...]]:
+        """Each rule's conditions, and its consequent last."""
+        width = self.index.width
+        return [
+            (
+                *(
+                    self.predictors[item // width].conditions[item % width]
+                    for item in items[items != NO_ITEM]
+                ),
+                self.target.conditions[level],
+            )
+            for items, level in zip(rules.items, rules.level, strict=True)
+        ]
+
     def measures(self, rules: Rules, is_cold: np.ndarray) -> pd.DataFrame:
         """Each rule's counts and measures on all samples."""
         counted = self.index.score(rules.items, rules.level)
@@ -80,6 +95,8 @@ class Discovery:
     """With their counts on those samples."""
     survivors: dict[str, int]
     """How many rules were left after each setting was applied."""
+    max_length: int | None
+    """The setting, or less for a wide table."""
 
 
 def discover(
@@ -101,7 +118,9 @@ def discover(
     coded = CodedSamples(samples, target, tuple(predictors), outcome, index)
 
     index = coded.index_of(rows)
-    mined = search(index, settings.min_support, settings.min_confidence, settings.max_length)
+    thresholds = settings.min_support, settings.min_confidence
+    max_length = affordable_length(index, *thresholds, settings.max_length)
+    mined = search(index, *thresholds, max_length)
     survivors = {"min_support": mined.frequent, "min_confidence": len(mined.rules)}
     rules = mined.rules.take(has_lift(mined.rules, index.base(mined.rules), settings.min_lift))
     survivors["min_lift"] = len(rules)
@@ -110,7 +129,7 @@ def discover(
     elif settings.redundancy != "none":
         rules = rules.take(~is_redundant(rules, or_higher=settings.redundancy == "no_improvement"))
     survivors["redundancy"] = len(rules)
-    return Discovery(coded, index, rules, survivors)
+    return Discovery(coded, index, rules, survivors, max_length)
 
 
 def _join(texts: list[str], items: np.ndarray, separator: str) -> pd.Series:

@@ -5,16 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr
 
 from bapfate.rules.apriori import search
 from bapfate.rules.confirmation import beyond_stratum, station_months
 from bapfate.rules.counting import NO_ITEM, Rules, fingerprints, ratio
 from bapfate.rules.discovery import CodedSamples
-from bapfate.stats.blocks import calendar_blocks
+from bapfate.stats.blocks import block_repeats, calendar_blocks
+from bapfate.stats.holm import holm
 
 DRAWS = 200
 MOST_BLOCKS = 40
 SHORT_RULE = 2
+MOST_PAIRED_PREDICTORS = 60
+"""Beyond this, factors are compared by single conditions: pairs grow with the square."""
 FEWEST_MATCHES = 10
 
 
@@ -59,7 +63,8 @@ def ranks(duel: np.ndarray) -> np.ndarray:
 
 def short_rules(coded: CodedSamples) -> Rules:
     """Every rule of one or two conditions for the lowest and the highest level, however weak."""
-    antecedents = np.unique(search(coded.index, 0, 0, SHORT_RULE).rules.items, axis=0)
+    length = SHORT_RULE if len(coded.predictors) <= MOST_PAIRED_PREDICTORS else 1
+    antecedents = np.unique(search(coded.index, 0, 0, length).rules.items, axis=0)
     level = np.repeat([0, len(coded.target) - 1], len(antecedents))
     rules = coded.index.score(np.concatenate([antecedents, antecedents]), level)
     return rules.take(rules.matches >= FEWEST_MATCHES)
@@ -79,7 +84,9 @@ def changes(
     ), count
 
 
-def compare_factors(coded: CodedSamples, listed: Rules | None, ranked: np.ndarray, seed: int) -> pd.DataFrame:
+def compare_factors(
+    coded: CodedSamples, listed: Rules | None, ranked: np.ndarray, error_rate: float, seed: int
+) -> pd.DataFrame:
     """A row per predictor. `ranked` marks those that enter the sensitivity ranking, also as context.
 
     Given `listed` rules, the ranking and `listed_change` rest on them alone, as in the paper. The verdict on
@@ -89,26 +96,35 @@ def compare_factors(coded: CodedSamples, listed: Rules | None, ranked: np.ndarra
     rules = short_rules(coded)
     is_circular = [coded.samples.columns[levels.column].is_direction for levels in coded.predictors]
     table = pd.DataFrame({"predictor": [levels.column for levels in coded.predictors]})
+    blocks = calendar_blocks(coded.samples, most=MOST_BLOCKS)
     for prefix, strata in (("", None), ("within_month_", station_months(coded.samples))):
         change, pairs = changes(rules, _resampled_confidences(rules, coded, seed, strata), width, columns)
         change[:, is_circular] = np.nan
-        low, high = np.quantile(change[1:], [0.025, 0.975], axis=0)
-        table[f"{prefix}direction"] = np.select([low > 0, high < 0], ["raises", "lowers"], "unclear")
-        table[[f"{prefix}change{end}" for end in ("", "_low", "_high")]] = np.column_stack(
-            [change[0], low, high]
-        )
+        table = table.join(_tested(change[0], change[1:], int(blocks.max()), error_rate).add_prefix(prefix))
     table["pairs"] = pairs
-    # Wind may go with more of the target only because winters are windy.
-    reverses = (table["within_month_direction"] != "unclear") & (
-        table["change"] * table["within_month_change"] < 0
-    )
-    table.loc[reverses, "direction"] = "unclear"
     if listed is not None:
         rules = listed.take(np.isin(listed.level, (0, len(coded.target) - 1)))
         change, pairs = changes(rules, [rules.confidence], width, columns)
         table = table.assign(listed_change=np.where(is_circular, np.nan, change[0]), listed_pairs=pairs)
     eligible = (rules.level == 0) & (ranked[rules.items // width] | (rules.items == NO_ITEM)).all(axis=1)
     return pd.concat([table, _sensitivity(rules.take(eligible), coded, seed)], axis=1)
+
+
+def _tested(change: np.ndarray, draws: np.ndarray, freedom: int, error_rate: float) -> pd.DataFrame:
+    """A direction is claimed only if it survives Holm's correction for the number of factors."""
+    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        p_values = holm(2 * stdtr(freedom, -np.abs(change.round(6) / draws.std(axis=0))))
+    direction = np.where(p_values <= error_rate, np.where(change > 0, "raises", "lowers"), "unclear")
+    return pd.DataFrame(
+        {
+            "direction": direction,
+            "change": change,
+            "change_low": low,
+            "change_high": high,
+            "p_value": p_values,
+        }
+    )
 
 
 def _sensitivity(rules: Rules, coded: CodedSamples, seed: int) -> pd.DataFrame:
@@ -162,9 +178,8 @@ def _resampled_confidences(
 
     Given strata, it is the confidence beyond what those lead one to expect.
     """
-    blocks = calendar_blocks(coded.samples)
-    count = min(int(blocks.max()) + 1, MOST_BLOCKS)
-    blocks = blocks * count // (blocks.max() + 1)
+    blocks = calendar_blocks(coded.samples, most=MOST_BLOCKS)
+    count = int(blocks.max()) + 1
     excess = (
         {}
         if strata is None
@@ -180,7 +195,7 @@ def _resampled_confidences(
             hits[block, rules.level == level] = index.totals(rules.items[rules.level == level], values[rows])
     confidence = ratio(hits.sum(axis=0, dtype=float), rules.matches)
     yield confidence
-    draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), DRAWS)
+    draws = block_repeats(count, DRAWS, np.random.default_rng(seed))
     for repeats in np.array_split(draws.astype(np.float32), 10):
         drawn = ratio(repeats @ hits, repeats @ matches)
         yield from np.where(np.isnan(drawn), confidence, drawn)

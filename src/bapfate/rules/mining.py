@@ -8,7 +8,7 @@ import pandas as pd
 from bapfate.errors import InputError, require
 from bapfate.rules.apriori import fewest_hits, search
 from bapfate.rules.counting import MISSING, NO_ITEM, ItemIndex, Rules
-from bapfate.rules.settings import require_thresholds
+from bapfate.rules.settings import RuleSettings
 
 MOST_VALUES = 100
 # Small whole numbers serve as their own codes.
@@ -34,7 +34,7 @@ def mine(
     of those have the consequent. A missing value meets no condition, and `lift` compares with the rows that
     have a value for each of the rule's columns. Rows without a target are left out.
     """
-    require_thresholds(min_support, min_confidence, max_length)
+    RuleSettings(min_support=min_support, min_confidence=min_confidence, max_length=max_length)  # checks them
     names = levels.columns.tolist()
     require(len(set(names)) == len(names), "levels: two columns have the same name; rename one.")
     require(target in names, f"levels has no column {target!r}; name the target's column.")

@@ -11,19 +11,20 @@ from bapfate.data.samples import Samples
 from bapfate.data.seasons import is_cold_season
 from bapfate.errors import require
 from bapfate.rules.components import Components, principal_components
-from bapfate.rules.confirmation import confirm
+from bapfate.rules.confirmation import confirm, station_months
 from bapfate.rules.counting import Rules
-from bapfate.rules.discovery import Discovery, discover
+from bapfate.rules.discovery import CodedSamples, Discovery, discover
 from bapfate.rules.factors import compare_factors
 from bapfate.rules.findings import RuleFindings
+from bapfate.rules.held_out import discovery_split, periods_table
 from bapfate.rules.levels import ELBOW_VALUES, elbow_table, levels_table
-from bapfate.rules.periods import discovery_split, periods_table
 from bapfate.rules.settings import RuleSettings
 from bapfate.rules.shortlist import leading, most_promising
 from bapfate.stats.splits import Fold
 
 log = logging.getLogger(__name__)
 
+COMMONEST_PER_GROUP = 8
 FIRST_COLUMNS = ["antecedent", "consequent", "matches", "hits", "support", "confidence", "lift", "confirmed"]
 
 
@@ -51,28 +52,38 @@ def find_rules(
     candidates, tested = put_to_test(trial, split, settings, is_cold)
     leaders = leading(candidates, tested["confirmed"].to_numpy(), trial.coded.index)
     tested["leading"] = tested.index.isin(leaders)
+    worded = tested.assign(conditions=trial.coded.conditions(candidates))
+    commonest = worded.head(0)
     if settings.find_on == "all":
         listed = discover(samples, np.arange(len(samples)), settings, given)
         held_out = _held_out_table(trial, trial.rules, split)
-        rules, table = listed.rules, _paper_table(listed, held_out, tested, is_cold)
+        rules = listed.rules.take(np.lexsort((-listed.rules.hits, listed.rules.size, listed.rules.level)))
+        table = _paper_table(listed.coded, rules, held_out, tested, is_cold)
+        commonest = table.groupby(["level", "size"], sort=False).head(COMMONEST_PER_GROUP)
+        commonest = commonest.assign(
+            conditions=listed.coded.conditions(rules.take(commonest.index.to_numpy()))
+        )
     else:
         rules = trial.coded.index.score(candidates.items, candidates.level)
         held_out, table = tested, _best_first(tested)
 
-    components = principal_components(samples)
+    within = principal_components(samples, station_months(samples))
+    components = principal_components(samples) if settings.keeps_seasons else within
     coded = listed.coded
     return RuleFindings(
         settings=settings,
         target_levels=coded.target.names,
         rules=table,
-        tested=_best_first(tested),
-        leading=tested.iloc[leaders].reset_index(drop=True),
+        tested=_best_first(worded),
+        commonest=commonest,
+        leading=worded.iloc[leaders].reset_index(drop=True),
         by_size=_by_size(table, held_out, coded.target.names),
         survivors=listed.survivors,
         levels=levels_table((coded.target, *coded.predictors), samples),
         periods=periods_table(samples, split),
         elbow=elbow_table(samples),
-        factors=_factors(listed, rules, components, settings, seed, any_confirmed=len(leaders) > 0),
+        factors=_factors(listed, rules, components, within, settings, seed),
+        max_length=listed.max_length,
         components=components,
         why_none=None if len(leaders) else _why_none(trial, len(tested), split, settings),
         notes=(*_notes(listed, rules, settings), *components.notes),
@@ -102,6 +113,12 @@ def _given_cuts(
     given: dict[str, tuple[str, Sequence[float]]] = {
         column: ("shap", sorted(set(cuts))) for column, cuts in (from_model or {}).items() if len(cuts)
     }
+    return given | {column: ("fixed", cuts) for column, cuts in fixed_cuts(samples, settings).items()}
+
+
+def fixed_cuts(samples: Samples, settings: RuleSettings) -> dict[str, Sequence[float]]:
+    """The user's own cuts, under the columns' exact names."""
+    given = {}
     for wanted, cuts in (settings.fixed_cuts or {}).items():
         column = find_name(
             "rules.fixed_cuts", str(wanted), [samples.target, *samples.predictors], samples.name
@@ -110,7 +127,7 @@ def _given_cuts(
             not samples.columns[column].is_direction or len({cut % 360 for cut in cuts}) > 1,
             f"rules.fixed_cuts: {column!r} is a direction, so give at least two bearings.",
         )
-        given[column] = ("fixed", cuts)
+        given[column] = cuts
     return given
 
 
@@ -127,14 +144,11 @@ def _held_out_table(trial: Discovery, rules: Rules, split: Fold) -> pd.DataFrame
 
 
 def _paper_table(
-    listed: Discovery, held_out: pd.DataFrame, tested: pd.DataFrame, is_cold: np.ndarray
+    coded: CodedSamples, rules: Rules, held_out: pd.DataFrame, tested: pd.DataFrame, is_cold: np.ndarray
 ) -> pd.DataFrame:
     """Rules found on all samples, with held-out figures for those that the discovery periods give too."""
     key = ["items", "level"]
-    table = pd.concat(
-        [listed.coded.words(listed.rules), listed.coded.measures(listed.rules, is_cold)], axis=1
-    )
-    table = table.iloc[np.lexsort((-listed.rules.hits, listed.rules.size, listed.rules.level))]
+    table = pd.concat([coded.words(rules), coded.measures(rules, is_cold)], axis=1)
     for source in (held_out, tested):
         new = source[[*key, *source.columns.difference(table.columns)]].drop_duplicates(key)
         table = table.merge(new, how="left", on=key)
@@ -166,23 +180,31 @@ def _factors(
     listed: Discovery,
     rules: Rules,
     components: Components,
+    within: Components,
     settings: RuleSettings,
     seed: int,
-    any_confirmed: bool,
 ) -> pd.DataFrame:
     samples = listed.coded.samples
     ranked = np.array([samples.columns[name].kind == "weather" for name in samples.predictors])
     if settings.rank == "all" or ranked.sum() < 2:
         ranked[:] = True
-    table = compare_factors(listed.coded, rules if settings.compare == "listed" else None, ranked, seed)
-    if not any_confirmed:
-        # Each interval stands alone, so among many factors some would exclude zero by chance.
-        table[["direction", "within_month_direction"]] = "unclear"
+    paired = rules if settings.keeps_seasons else None
+    table = compare_factors(listed.coded, paired, ranked, settings.error_rate, seed)
     table = table.join(components.with_target(samples.target), on="predictor")
-    for change in table.columns.intersection(["change", "listed_change"]):
-        product = (table[change] * table["pca_association"]).replace(0, np.nan)
-        table[change.replace("change", "pca_agrees")] = (product > 0).astype("boolean").mask(product.isna())
+    if settings.keeps_seasons:
+        table = table.join(within.with_target(samples.target).add_prefix("within_month_"), on="predictor")
+        table["pca_agrees"] = _same_sign(table["change"], table["pca_association"])
+        table["listed_pca_agrees"] = _same_sign(table["listed_change"], table["pca_association"])
+    else:
+        # Over the whole year, wind goes with more of the target only because winters are windy.
+        table["direction"] = table["within_month_direction"]
+        table["pca_agrees"] = _same_sign(table["within_month_change"], table["pca_association"])
     return table
+
+
+def _same_sign(one: pd.Series, other: pd.Series) -> pd.Series:
+    product = (one * other).replace(0, np.nan)
+    return (product > 0).astype("boolean").mask(product.isna())
 
 
 def _emptied_by(survivors: Mapping[str, int], settings: RuleSettings) -> str | None:
@@ -231,7 +253,12 @@ def _notes(listed: Discovery, rules: Rules, settings: RuleSettings) -> list[str]
             f"level cannot reach rules.min_lift={settings.min_lift:g}."
         )
     at_cap = int(np.count_nonzero(rules.size == settings.max_length))
-    if at_cap and sum(len(levels) > 1 for levels in coded.predictors) > (settings.max_length or 0):
+    if listed.max_length != settings.max_length:
+        notes.append(
+            f"With {len(coded.predictors)} predictors, rules stop at "
+            f"{counted(listed.max_length or 0, 'condition')}: longer ones are too many to search."
+        )
+    elif at_cap and sum(len(levels) > 1 for levels in coded.predictors) > (settings.max_length or 0):
         notes.append(
             f"Rules stop at the length cap, rules.max_length={settings.max_length}, which {at_cap:,} of them "
             "reach; longer ones were not searched."

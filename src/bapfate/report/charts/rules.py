@@ -31,9 +31,9 @@ def draw_rules(figure: Figure, table: pd.DataFrame, *, levels: Sequence[str], ta
         axes.scatter(table["month_rate"], rows, marker="D", fc="none", ec=style.INK, s=14, lw=0.6, zorder=4),
     ]
     labels = [
-        "\n".join(style.shorten(part, 48) for part in text.split(" and ", 3)) for text in table["antecedent"]
+        "\n".join(style.shorten(part, 48) for part in text.split("\n", 3)) for text in table["antecedent"]
     ]
-    axes.set_yticks(rows, labels, size=7, linespacing=1.0)
+    axes.set_yticks(rows, labels, size="small", linespacing=1.0)
     axes.tick_params(axis="y", length=0)
     axes.set(xlim=(0, 1.02), ylim=(len(table) - 0.5, -0.5), xlabel="Held-out samples at the rule's level")
     axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
@@ -44,25 +44,28 @@ def draw_rules(figure: Figure, table: pd.DataFrame, *, levels: Sequence[str], ta
         [*(f"{name} {style.shorten(target, 16)}" for name in shown), "base rate", "expected from the month"],
         loc="outside upper right",
         ncols=min(5, len(shown) + 2),
+        columnspacing=1,
+        handlelength=1,
     )
 
 
-def draw_factors(figure: Figure, table: pd.DataFrame, *, target: str) -> None:
+def draw_factors(figure: Figure, table: pd.DataFrame, *, target: str, other: str) -> None:
     direction, sensitivity = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
     rows = np.arange(len(table))
-    colours = table["direction"].map(DIRECTION_COLOURS).tolist()
     direction.axvline(0, color=style.GREY, lw=0.6)
-    direction.hlines(rows, 100 * table["change_low"], 100 * table["change_high"], colors=colours)
-    direction.scatter(100 * table["change"], rows, c=colours, s=18, lw=0, zorder=3)
-    within = direction.scatter(
-        100 * table["within_month_change"], rows, marker="|", color=style.INK, s=30, lw=0.8, zorder=4
+    for name, own in table.groupby("direction"):
+        colour, places = DIRECTION_COLOURS[name], rows[table["direction"] == name]
+        direction.hlines(places, 100 * own["change_low"], 100 * own["change_high"], colors=colour)
+        direction.scatter(100 * own["change"], places, c=colour, s=18, lw=0, zorder=3, label=name)
+    direction.scatter(
+        100 * table["other_change"], rows, marker="|", color=style.INK, s=30, lw=0.8, zorder=4, label=other
     )
-    figure.legend([within], ["within the same station and calendar month"], loc="outside lower center")
+    figure.legend(loc="outside lower center", ncols=4, columnspacing=1, handletextpad=0.2)
     direction.set(title="Direction", xlabel=f"Shift towards high {style.shorten(target, 20)} (points)")
     rank, best, worst = (table[name].astype(float) for name in ("sensitivity_rank", "rank_low", "rank_high"))
     sensitivity.hlines(rows, best, worst, colors=style.GREY)
     sensitivity.scatter(rank, rows, color=style.INK, s=18, lw=0, zorder=3)
-    sensitivity.set(title="Sensitivity", xlabel="Rank (1 is the most sensitive)")
+    sensitivity.set(title="Sensitivity", xlabel="Rank (1 is the highest)")
     sensitivity.set_xlim(0.5, max(1, rank.count()) + 0.5)
     sensitivity.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))
     style.label_rows(direction, table["predictor"].tolist())
@@ -92,11 +95,16 @@ def draw_cuts(figure: Figure, table: pd.DataFrame) -> None:
                 text,
                 ha="right" if edge > 0.06 else "left",
                 va="center",
-                size=6.5,
+                size="small",
                 in_layout=False,
             )
             last_label = (line, edge)
     style.label_rows(axes, names.tolist())
+    key = [
+        Patch(color=LEVEL_TINTS(place), label=name)
+        for place, name in ((0.0, "low"), (0.5, "between"), (1.0, "high"))
+    ]
+    figure.legend(handles=key, loc="outside upper right", ncols=3)
     axes.set(xlim=(0, 1), xlabel="Share of the samples")
     axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
 
@@ -136,7 +144,9 @@ def draw_correlation(figure: Figure, table: pd.DataFrame) -> None:
         for (row, column), value in np.ndenumerate(matrix):
             text = "" if np.isnan(value) else f"{value:z.2f}".replace("-", "−")
             colour = "white" if abs(value) > 0.6 else style.INK
-            axes.text(column, row, text, ha="center", va="center", size=6.5, color=colour, in_layout=False)
+            axes.text(
+                column, row, text, ha="center", va="center", size="small", color=colour, in_layout=False
+            )
     style.label_rows(axes, names)
     axes.set_xticks(range(len(names)), [style.shorten(name, 24) for name in names], rotation=90)
     axes.tick_params(length=0)
@@ -149,10 +159,10 @@ def draw_components(figure: Figure, table: pd.DataFrame, *, shares: Sequence[flo
     names, loadings = table.iloc[:, 0].tolist(), table.iloc[:, 1:]
     panels: list[Axes] = style.panels(figure, loadings.shape[1], loadings.shape[1], sharey=True)
     for axes, (component, values), share in zip(panels, loadings.items(), shares, strict=False):
-        colours = [style.INK, *np.where(values.iloc[1:] > 0, style.RED, style.BLUE)]
+        colours = [style.INK, *[style.GREY] * (len(names) - 1)]
         axes.hlines(range(len(names)), 0, values, colors=colours, lw=6)
         axes.axvline(0, color=style.GREY, lw=0.6)
-        axes.set(title=f"{component}, {share:.0f}% of the variance", xlim=(-1.05, 1.05), xticks=[-1, 0, 1])
+        axes.set(title=f"{component}, {share:.0f}%", xlim=(-1.05, 1.05), xticks=[-1, 0, 1])
         axes.set_xlabel("Loading")
         axes.tick_params(axis="y", length=0)
     style.label_rows(panels[0], names)

@@ -1,7 +1,6 @@
 """When the target is high or low: the rules, and how they fared on periods kept apart."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -10,18 +9,25 @@ from bapfate.data.samples import Samples
 from bapfate.report import style
 from bapfate.report.blocks import Block, Bullets, Chart, Details, Finding, Heading, Paragraph, Section, Table
 from bapfate.report.charts import rules as charts
+from bapfate.report.names import Names, names_of, opening
 from bapfate.report.sections.factors import factors_section
-from bapfate.report.wording import amount, fixed, percent, period
-from bapfate.rules import RuleFindings, RuleSettings
-from bapfate.rules.confirmation import ONLY_SEASON, WITHIN_SEASONS
+from bapfate.report.wording import fixed, listing, percent, period
+from bapfate.rules import RuleFindings
+from bapfate.rules.confirmation import ONLY_SEASON, UNDECIDED, WITHIN_SEASONS
+from bapfate.study import Study
 
-if TYPE_CHECKING:
-    from bapfate.study import Study
-
-SHOWN_PER_GROUP = 25
+QUESTION = "When is it worst?"
+SHOWN_HIGH, SHOWN_LOW = 3, 2
+SEASON_CAVEATS = {
+    ONLY_SEASON: ", but this only restates the season",
+    UNDECIDED: ", though this may only restate the season",
+}
+BEYOND_SEASON = {WITHIN_SEASONS: "yes", ONLY_SEASON: "no", UNDECIDED: "unclear"}
 REFERENCES = [
+    "Agrawal, R. and Srikant, R. (1994). Fast algorithms for mining association rules. Proceedings of the "
+    "20th International Conference on Very Large Data Bases, 487–499.",
     "Holm, S. (1979). A simple sequentially rejective multiple test procedure. "
-    "Scandinavian Journal of Statistics 6(2), 65–70."
+    "Scandinavian Journal of Statistics 6(2), 65–70.",
 ]
 CUTS = {
     "quantiles": "levels of equal size, as far as ties allowed",
@@ -36,48 +42,58 @@ FILTERS = {
 }
 
 
-def sections(study: "Study") -> list[Section]:
-    found, samples = study.rules, study.samples
+def sections(study: Study) -> list[Section]:
+    found = study.rules
     if found is None:
         return []
-    blocks = [
-        *(_paper_protocol(found) if found.settings.find_on == "all" else []),
-        *_leading(found, samples),
-        *_all_rules(found),
-        _levels(found, samples),
-        _periods(found),
-        Bullets(found.notes),
-    ]
+    names, as_in_paper = names_of(study), found.settings.find_on == "all"
+    worded = partial(_worded, samples=study.samples, names=names)
+    leading = worded(found.leading)
+    blocks = _leading(found, leading, names)
+    if as_in_paper:
+        blocks = [*_paper_protocol(found, worded(found.commonest)), *blocks]
     section = Section(
-        "Rules",
+        "Rules for high and low levels",
         blocks,
-        findings=[Finding("When is it high?", _answer(found, samples))],
+        findings=[_finding(found, leading, names)],
         limits=_limits(found),
-        methods=_methods(found.settings, len(found.tested)),
+        methods=_methods(found, names),
         references=REFERENCES,
+        appendix=[
+            *_all_rules(worded(found.tested), "rules_tested.csv" if as_in_paper else "rules.csv", names),
+            Bullets(found.notes),
+            *_levels(found, names),
+            *_periods(found),
+        ],
     )
-    return [section, factors_section(found, samples)]
+    return [section, factors_section(found, names)]
 
 
-def _answer(found: RuleFindings, samples: Samples) -> str:
-    if found.leading.empty:
-        return f"No rule held on periods that were kept apart. {found.why_none}"
-    rule = found.leading.iloc[0]
-    if rule["level"] != found.target_levels[-1]:
-        opening = f"No rule for {found.target_levels[-1]} {samples.target} held. "
-    elif WITHIN_SEASONS not in set(found.tested["season"]):
-        opening = "No rule is shown to tell more than the season. "
-    else:
-        opening = ""
-    season = {
-        WITHIN_SEASONS: " That is more than the season gives.",
-        ONLY_SEASON: " The season alone gives about as much.",
+def _worded(rules: pd.DataFrame, samples: Samples, names: Names) -> pd.DataFrame:
+    """The rules with their conditions under display names, a line each, and their consequent's range."""
+    texts = {
+        one: one.describe(samples, names(one.column))
+        for one in {one for rule in rules["conditions"] for one in rule}
     }
-    return (
-        f"{opening}With {rule['antecedent']}, {rule['held_out_hits']:,} of {rule['held_out_matches']:,} "
-        f"held-out samples had {rule['consequent']}: {percent(rule['held_out_confidence'])}, against "
-        f"{percent(rule['held_out_base_rate'])} of all.{'' if opening else season.get(rule['season'], '')}"
+    return rules.assign(
+        lines=["\n".join(texts[one] for one in rule[:-1]) for rule in rules["conditions"]],
+        antecedent=[" and ".join(texts[one] for one in rule[:-1]) for rule in rules["conditions"]],
+        limits=[rule[-1].describe_range(samples) for rule in rules["conditions"]],
     )
+
+
+def _finding(found: RuleFindings, leading: pd.DataFrame, names: Names) -> Finding:
+    if found.worst is None:
+        answer = f"No rule for {found.target_levels[-1]} {names.target} held on periods that were kept apart."
+        return Finding(QUESTION, answer)
+    rule = leading.loc[found.worst.name]
+    claim = (
+        f"With {rule['antecedent']}, {names.target} was {rule['level']} ({rule['limits']}) in "
+        f"{percent(rule['held_out_confidence'])} of held-out samples, against "
+        f"{percent(rule['held_out_base_rate'])} of all"
+    )
+    caveat = SEASON_CAVEATS.get(rule["season"], "")
+    return Finding(QUESTION, f"{claim}{caveat}.")
 
 
 def _limits(found: RuleFindings) -> list[str]:
@@ -90,7 +106,7 @@ def _limits(found: RuleFindings) -> list[str]:
     ]
 
 
-def _paper_protocol(found: RuleFindings) -> list[Block]:
+def _paper_protocol(found: RuleFindings, commonest: pd.DataFrame) -> list[Block]:
     few = int((found.rules["hits"] <= 3).sum())
     table = _columns(
         found.by_size,
@@ -103,6 +119,7 @@ def _paper_protocol(found: RuleFindings) -> list[Block]:
         held_out_confidence="Repeat: held out",
         held_out_base_rate="Base rate",
     )
+    listed = _columns(commonest, antecedent="If", level="Level", hits="Hits", confidence="Confidence")
     return [
         Heading("The paper's protocol"),
         Paragraph(
@@ -117,115 +134,104 @@ def _paper_protocol(found: RuleFindings) -> list[Block]:
             dict.fromkeys(table.columns[4:], percent) | {"Median hits": partial(fixed, decimals=0)},
             file="rules_by_size.csv",
         ),
+        Details(
+            "The rules with the most hits, for each level and number of conditions",
+            [Table(listed, "", {"Confidence": percent}, sortable=True, filterable=True, file="rules.csv")],
+        ),
         Heading("Rules of the repeat that held"),
     ]
 
 
-def _leading(found: RuleFindings, samples: Samples) -> list[Block]:
-    rules = found.leading
+def _leading(found: RuleFindings, leading: pd.DataFrame, names: Names) -> list[Block]:
+    lowest, highest = found.target_levels[0], found.target_levels[-1]
+    high, low = (leading[leading["level"] == level] for level in (highest, lowest))
+    rules = leading if found.settings.find_on == "all" else pd.concat([high[:SHOWN_HIGH], low[:SHOWN_LOW]])
     if rules.empty:
-        return [Paragraph(f"No rule is confirmed. {found.why_none}")]
-    unit = samples.columns[samples.target].unit
-    table = pd.DataFrame(
-        {
-            "Rule": rules["antecedent"] + " → " + rules["consequent"],
-            "All samples": [f"{rule.hits:,} of {rule.matches:,}" for rule in rules.itertuples()],
-            "Held out": [_held_out(rule) for rule in rules.itertuples()],
-            "Mean": [amount(mean, unit) for mean in rules["mean_target"]],
-            "Season": rules["season"],
-        }
-    )
+        return [Paragraph(f"No rule for high or low {names.target} is confirmed. {found.why_none or ''}")]
     drawn = [
-        "antecedent",
         "level",
         "held_out_confidence",
         "held_out_low",
         "held_out_high",
         "held_out_base_rate",
+        "month_rate",
     ]
-    lines = max(2, min(4, int(rules["size"].max())))
+    levels = listing(dict.fromkeys(rules["level"] + " is " + rules["limits"]))
     return [
         Paragraph(
-            f"Rules were found on every second period of the record and tested on the others, where "
-            f"{found.tested['confirmed'].sum():,} of {len(found.tested):,} held. Those below cover mostly "
-            "different samples."
+            f"Rules were found on every second period and tested on the others, where "
+            f"{found.tested['confirmed'].sum():,} of {len(found.tested):,} held. For {names.target}, "
+            f"{levels}."
         ),
-        Table(table, file="rules_leading.csv"),
-        Paragraph(
-            "“Held out” is the share of held-out samples under the rule that had its level, with a 95% "
-            f"interval. “Mean” is that of {samples.target} under the rule. A rule holds within seasons if it "
-            "also beats the samples of the same station and calendar month.",
-            aside=True,
-        ),
+        Table(_outcomes(rules, names), file="rules_leading.csv"),
         Chart(
             "rules_leading",
-            "The leading rules on the held-out periods, with 95% intervals. A dot on its diamond tells no "
-            "more than the calendar does.",
-            rules[[*drawn, "month_rate"]],
-            partial(charts.draw_rules, levels=found.target_levels, target=samples.target),
-            height=1.0 + 0.125 * lines * len(rules),
+            "The leading rules on held-out periods, with 95% intervals. A dot on its diamond tells no more "
+            "than the calendar.",
+            rules[["lines", *drawn]].rename(columns={"lines": "antecedent"}),
+            partial(charts.draw_rules, levels=found.target_levels, target=names.target),
+            height=1.0 + 0.135 * max(2, min(4, int(rules["size"].max()))) * len(rules),
         ),
     ]
 
 
-def _held_out(rule: Any) -> str:
-    interval = f"{fixed(100 * rule.held_out_low, 0)}–{percent(rule.held_out_high)}"
-    return f"{percent(rule.held_out_confidence)} ({interval})"
-
-
-def _all_rules(found: RuleFindings) -> list[Block]:
-    rules, caption = found.rules, ""
-    if rules.empty:
-        return []
-    if found.settings.find_on == "all":
-        rules = rules.groupby(["level", "size"], sort=False).head(SHOWN_PER_GROUP)
-        caption = (
-            f"For each level and number of conditions, up to {SHOWN_PER_GROUP} rules with the most hits. "
-            "Those that the repeat found too have a held-out figure; it flatters them, since this list was "
-            "chosen on all samples."
-        )
-    verdict = rules["p_value"].isna().map({True: "not tested", False: "unproven"})
-    shares = {"confidence": "Confidence", "held_out_confidence": "Held out"}
-    table = _columns(
-        rules.assign(verdict=verdict.mask(rules["confirmed"], "confirmed; " + rules["season"])),
-        antecedent="If",
-        level="Level",
-        hits="Hits",
-        matches="Matches",
-        **shares,
-        lift="Lift",
-        mean_target="Mean",
-        verdict="Verdict",
+def _outcomes(rules: pd.DataFrame, names: Names) -> pd.DataFrame:
+    held_out = [
+        f"{percent(rule.held_out_confidence)} "
+        f"({fixed(100 * rule.held_out_low, 0)}–{percent(rule.held_out_high)}) {rule.level}"
+        if rule.held_out_matches
+        else None
+        for rule in rules.itertuples()
+    ]
+    return pd.DataFrame(
+        {
+            "If": rules["antecedent"],
+            f"{opening(names.target)}, held out (95% interval)": held_out,
+            "Samples": [
+                f"{rule.held_out_hits:,} of {rule.held_out_matches:,}" for rule in rules.itertuples()
+            ],
+            "Beyond the season": rules["season"].map(BEYOND_SEASON),
+        }
     )
-    formats = dict.fromkeys(shares.values(), percent) | {"Lift": fixed}
-    listing = Table(table, caption, formats, sortable=True, filterable=True, file="rules.csv", max_rows=300)
-    return [Details(f"The table of {counted(len(found.rules), 'rule')}, to sort and filter", [listing])]
 
 
-def _levels(found: RuleFindings, samples: Samples) -> Details:
-    levels = found.levels
+def _all_rules(tested: pd.DataFrame, file: str, names: Names) -> list[Block]:
+    if tested.empty:
+        return []
+    mean = f"Mean, {names.unit}" if names.unit else "Mean"
+    table = _outcomes(tested, names).assign(
+        Verdict=tested["confirmed"].map({True: "confirmed", False: "unproven"}),
+        Lift=tested["lift"],
+        **{mean: tested["mean_target"]},
+    )
+    caption = (
+        f"All {counted(len(tested), 'tested rule')}. A rule goes beyond the season if it also beats the "
+        "samples of the same station and calendar month. Lift and mean are of all samples."
+    )
+    return [Table(table, caption, {"Lift": fixed}, sortable=True, filterable=True, file=file, max_rows=300)]
+
+
+def _levels(found: RuleFindings, names: Names) -> list[Block]:
+    levels = found.levels[found.levels["variable"].isin(found.levels["variable"].unique()[: style.MOST_ROWS])]
     blocks: list[Block] = [
         Chart(
             "rules_levels",
-            "Each variable's levels, with their upper limits. Sectors of a wind direction run clockwise.",
-            levels,
+            "The variables' levels, with their upper limits; levels.csv has them all. Sectors of a wind "
+            "direction run clockwise.",
+            levels.assign(variable=levels["variable"].map(names.with_unit)),
             charts.draw_cuts,
-            height=style.height_for_rows(levels["variable"].nunique()),
-        ),
-        Table(
-            _columns(levels, level="Level", condition="Range", samples="Samples", method="Cut by"),
-            file="levels.csv",
-            filterable=True,
-        ),
+            height=style.height_for_rows(levels["variable"].nunique()) + 0.2,
+        )
     ]
     if len(found.elbow):
-        caption = "The elbow plot: exact k-means' sum of squared errors (SSE). Dotted: rules.levels."
-        draw = partial(charts.draw_elbow, target=samples.target, levels=found.settings.levels)
-        blocks.append(Chart("rules_elbow", caption, found.elbow, draw, height=2.6))
-    return Details("The levels, and the elbow plot", blocks)
+        caption = "The elbow plot: exact k-means' sum of squared errors (SSE). Dotted: the levels in use."
+        draw = partial(charts.draw_elbow, target=names.target, levels=found.settings.levels)
+        elbow = found.elbow.assign(variable=found.elbow["variable"].map(names))
+        blocks.append(Chart("rules_elbow", caption, elbow, draw, height=2.6))
+    return blocks
 
 
-def _periods(found: RuleFindings) -> Details:
+def _periods(found: RuleFindings) -> list[Block]:
     periods = found.periods
     table = pd.DataFrame(
         {
@@ -238,19 +244,20 @@ def _periods(found: RuleFindings) -> Details:
         [(f"rules.{key}={getattr(found.settings, key)}", count) for key, count in found.survivors.items()],
         columns=["After", "Rules left"],
     )
-    return Details(
-        "The periods, and what each threshold left",
-        [Table(table, file="rules_periods.csv"), Table(survivors)],
-    )
+    return [
+        Table(table, "The periods", file="rules_periods.csv"),
+        Table(survivors, "What each threshold left"),
+    ]
 
 
-def _methods(settings: RuleSettings, tested: int) -> list[str]:
+def _methods(found: RuleFindings, names: Names) -> list[str]:
+    settings, tested = found.settings, len(found.tested)
     length = (
         "any number of conditions"
-        if settings.max_length is None
-        else f"up to {counted(settings.max_length, 'condition')}"
+        if found.max_length is None
+        else f"up to {counted(found.max_length, 'condition')}"
     )
-    own_cuts = f" (fixed cuts for {', '.join(map(str, settings.fixed_cuts))})" if settings.fixed_cuts else ""
+    own_cuts = f" (fixed cuts for {listing(map(names, settings.fixed_cuts))})" if settings.fixed_cuts else ""
     rows = (
         "all samples, and again on the discovery periods"
         if settings.find_on == "all"
@@ -268,11 +275,11 @@ def _methods(settings: RuleSettings, tested: int) -> list[str]:
     return [
         "For association rules, the record was parted into alternating discovery and held-out periods.",
         f"On {rows}, variables were cut into {settings.levels} {CUTS[settings.cuts]}{own_cuts}, and rules of "
-        f"{length} were mined by Apriori ({', '.join(thresholds) or 'no thresholds'})"
-        f"{FILTERS[settings.redundancy]}.",
+        f"{length} were mined by Apriori (Agrawal and Srikant, 1994; "
+        f"{', '.join(thresholds) or 'no thresholds'}){FILTERS[settings.redundancy]}.",
         f"On the held-out periods, the most promising ({tested:,}) were compared with their level's rate at "
         "the same stations, overall and within calendar months, allowing for covariance over time and "
-        f"between stations, at a family-wise error of {100 * settings.error_rate:g}% (Holm 1979).",
+        f"between stations, at a family-wise error of {100 * settings.error_rate:g}% (Holm, 1979).",
     ]
 
 
