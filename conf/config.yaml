@@ -8,7 +8,7 @@ defaults:
   - rules: default
   - experiment: null
 
-steps: [describe, model, explain, rules, report]
+steps: [describe, model, explain, rules, assess, report]
 seed: 0
 workers: null      # null: the cores at hand. It never changes a result
 out: null          # the run's folder; null: a folder of its own under outputs/
@@ -33,6 +33,15 @@ explain:
   weather_window_days: null
   change_date: null
   controls: null
+
+report:
+  labels: null     # {column: name}, over the built-in display names
+  columns: 2       # a figure's width, in a journal's columns
+  width_mm: null   # any other width
+  font: DejaVu Sans
+  font_size: null  # points; null suits it to the width
+  dpi: 300
+  formats: [png, svg, pdf]
 
 tracking:
   enabled: true

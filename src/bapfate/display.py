@@ -17,7 +17,7 @@ class Displayed:
     def __init_subclass__(cls) -> None:
         # A dataclass keeps only the `__repr__` that stands in its own body, and would print every field.
         if "__repr__" not in vars(cls):
-            cls.__repr__ = Displayed.__repr__  # type: ignore[method-assign,assignment]
+            cls.__repr__ = Displayed.__repr__  # type: ignore[method-assign]
 
     def tables(self) -> Mapping[str, pd.DataFrame]:
         return {}

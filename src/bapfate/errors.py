@@ -1,5 +1,7 @@
 """The one error that users are expected to meet."""
 
+import traceback
+import warnings
 from collections.abc import Collection
 from difflib import get_close_matches
 from numbers import Integral
@@ -7,6 +9,15 @@ from numbers import Integral
 
 class InputError(ValueError):
     """A file or setting cannot be used. The message names the place and the remedy."""
+
+
+class PartFailed(RuntimeWarning):
+    """A step, section or figure met a fault of ours, and the others went on without it."""
+
+
+def warn_of_failure(part: str, error: Exception) -> None:
+    trace = "".join(traceback.format_exception(error))
+    warnings.warn(f"{part} failed, and is left out. Please report this:\n{trace}", PartFailed, stacklevel=2)
 
 
 def require(condition: object, message: str) -> None:

@@ -2,57 +2,36 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from bapfate.data import Samples, samples_table
+from bapfate.data.names import find_name
 from bapfate.data.seasons import is_cold_season
-from bapfate.describe import DescribeSettings, Description, describe
-from bapfate.errors import require, require_choice
-from bapfate.explain import ExplainSettings, Explanation, agreement, explain, shap_cuts
-from bapfate.model import Model, ModelSettings, Validation, fit, validate
+from bapfate.describe import Description, describe
+from bapfate.display import Displayed
+from bapfate.errors import InputError, warn_of_failure
+from bapfate.explain import Explanation, agreement, explain, shap_cuts
+from bapfate.model import Model, Validation, fit, validate
 from bapfate.model.threads import single_threaded_blas, worker_count
 from bapfate.model.validation import label_trials
-from bapfate.rules import RuleFindings, RuleSettings, find_rules
-from bapfate.stats.splits import SplitSettings
+from bapfate.rules import RuleFindings, find_rules, fixed_cuts
+from bapfate.study_settings import BUILDS_ON, STEPS, StudySettings
+
+__all__ = ["Study", "StudySettings", "run_study"]
 
 log = logging.getLogger(__name__)
 
-STEPS = ("describe", "model", "explain", "rules", "report")
 FORMAT = 1
 """Of summary.json and the tables beside it."""
 
 
-@dataclass(frozen=True)
-class StudySettings:
-    steps: tuple[str, ...] = STEPS
-    seed: int = 0
-    workers: int | None = None
-    cold_months: tuple[int, ...] | None = None
-    split: SplitSettings = field(default_factory=SplitSettings)
-    model: ModelSettings = field(default_factory=ModelSettings)
-    describe: DescribeSettings = field(default_factory=DescribeSettings)
-    explain: ExplainSettings = field(default_factory=ExplainSettings)
-    rules: RuleSettings = field(default_factory=RuleSettings)
-
-    def __post_init__(self) -> None:
-        require(self.steps, f"steps: name at least one of {', '.join(STEPS)}.")
-        for step in self.steps:
-            require_choice("steps", step, STEPS)
-        require(0 <= self.seed < 2**32, f"seed: give a whole number from 0 to {2**32 - 1}, not {self.seed}.")
-        require(self.workers is None or self.workers >= 1, f"workers: give 1 or more, not {self.workers}.")
-
-    def runs(self, step: str) -> bool:
-        """Whether the step was asked for, or one that was asked for builds on it."""
-        return step in self.steps or (step == "model" and "explain" in self.steps)
-
-
 @dataclass(frozen=True, eq=False)
-class Study:
+class Study(Displayed):
     """A step that did not run has None."""
 
     samples: Samples
@@ -66,6 +45,10 @@ class Study:
     agreement: pd.DataFrame | None = None
     """What SHAP, the rules and PCA each say of every predictor."""
     seconds: dict[str, float] = field(default_factory=dict)
+    not_run: dict[str, str] = field(default_factory=dict)
+    """The steps that were asked for and could not run, each with the reason."""
+    crashed: bool = False
+    """Whether one of those reasons is a fault of ours."""
 
     @property
     def trials(self) -> pd.DataFrame | None:
@@ -83,6 +66,10 @@ class Study:
             tables |= result.tables()
         return {name: table for name, table in tables.items() if table is not None}
 
+    def documents(self) -> dict[str, str]:
+        """The text of the files that are no tables, by name."""
+        return {}
+
     def summary(self) -> dict[str, Any]:
         trials = self.trials
         summary = {
@@ -95,11 +82,18 @@ class Study:
             "seconds": dict(self.seconds),
             "notes": [*self.samples.notes, *(note for result in self._results() for note in result.notes)],
         }
+        if self.not_run:
+            summary["not_run"] = dict(self.not_run)
         if self.model is not None:
             summary["hyperparameters"] = dict(self.model.hyperparameters)
         for result in self._results():
             summary |= result.summary()
         return summary
+
+    def _described(self) -> str:
+        samples = self.samples
+        steps = [step for step in STEPS if step in self.seconds and step not in self.not_run]
+        return f"{len(samples):,} samples of {samples.target} from {samples.name}; ran {', '.join(steps)}"
 
     def _results(self) -> list[Description | Validation | Explanation | RuleFindings]:
         results = (self.description, self.validation, self.explanation, self.rules)
@@ -107,43 +101,93 @@ class Study:
 
 
 def run_study(samples: Samples, settings: StudySettings | None = None) -> Study:
-    """Run every step but the report, which `bapfate.report.write_report` makes from the result."""
-    settings = settings or StudySettings()
-    seed, workers, cold_months = settings.seed, worker_count(settings.workers), settings.cold_months
-    is_cold_season(samples, cold_months)  # refuses months that do not exist before any long work
-    if settings.runs("model") or settings.runs("rules"):
-        samples.require_predictors()
-    description = validation = model = explanation = rules = None
-    seconds: dict[str, float] = {}
+    """Run every step but the report, which `bapfate.report.write_report` makes from the result.
 
-    with single_threaded_blas():
-        if settings.runs("describe"):
-            with _timed(seconds, "describe", "Describing the data"):
-                description = describe(samples, settings.describe, cold_months=cold_months)
-        # Rules are quick, so a setting that they refuse is refused before any tuning.
-        if settings.runs("rules"):
-            with _timed(seconds, "rules", "Mining rules"):
-                by_shap = settings.rules.cuts == "shap"
-                cuts = shap_cuts(samples, settings.model, seed=seed, workers=workers) if by_shap else None
-                rules = find_rules(samples, settings.rules, seed=seed, cold_months=cold_months, cuts=cuts)
-        if settings.runs("model"):
-            with _timed(seconds, "model", "Tuning and scoring on held-out rows"):
-                validation = validate(samples, settings.model, settings.split, seed=seed, workers=workers)
-                with _timed(seconds, "tuning", "Fitting the final model"):
-                    model = _final_model(samples, validation, settings, workers)
-        if settings.runs("explain") and validation and model:
-            with _timed(seconds, "explain", "Explaining the model"):
-                explanation = explain(
-                    samples,
-                    validation,
-                    model,
-                    settings.explain,
-                    seed=seed,
-                    workers=workers,
-                    cold_months=cold_months,
-                )
-    both = agreement(explanation, rules) if explanation and rules else None
-    return Study(samples, settings, description, validation, model, explanation, rules, both, seconds)
+    A step that cannot run costs the others nothing: `not_run` says why. If none can, that is an error.
+    """
+    study = Study(samples, settings or StudySettings())
+    _check(samples, study.settings)
+    refusals, asked = [], [step for step in _STEPS if study.settings.runs(step)]
+    for step in asked:
+        if BUILDS_ON.get(step) in study.not_run:
+            study.not_run[step] = f"It needs the {BUILDS_ON[step]} step."
+            continue
+        doing, work = _STEPS[step]
+        try:
+            with single_threaded_blas(), _timed(study.seconds, step, doing):
+                study = work(study)
+        except Exception as error:
+            refusals.append(error)
+            study.not_run[step] = str(error)
+            study = replace(study, crashed=study.crashed or not isinstance(error, InputError))
+    if refusals and len(study.not_run) == len(asked):
+        raise refusals[0]
+    for fault in (one for one in refusals if not isinstance(one, InputError)):
+        warn_of_failure("A step", fault)
+    if study.explanation and study.rules:
+        return replace(study, agreement=agreement(study.explanation, study.rules))
+    return study
+
+
+def _check(samples: Samples, settings: StudySettings) -> None:
+    """Refuse, before any work, the settings that name what these samples lack."""
+    is_cold_season(samples, settings.cold_months)
+    for name in settings.report.labels or {}:
+        find_name("report.labels", name, samples.columns, samples.name)
+    if settings.runs("rules"):
+        fixed_cuts(samples, settings.rules)
+
+
+def _describe(study: Study) -> Study:
+    settings = study.settings
+    description = describe(study.samples, settings.describe, cold_months=settings.cold_months)
+    return replace(study, description=description)
+
+
+def _rules(study: Study) -> Study:
+    samples, settings = study.samples, study.settings
+    samples.require_predictors()
+    cuts = None
+    if settings.rules.cuts == "shap":
+        cuts = shap_cuts(samples, settings.model, seed=settings.seed, workers=worker_count(settings.workers))
+    rules = find_rules(
+        samples, settings.rules, seed=settings.seed, cold_months=settings.cold_months, cuts=cuts
+    )
+    return replace(study, rules=rules)
+
+
+def _model(study: Study) -> Study:
+    samples, settings, workers = study.samples, study.settings, worker_count(study.settings.workers)
+    samples.require_predictors()
+    validation = validate(samples, settings.model, settings.split, seed=settings.seed, workers=workers)
+    with _timed(study.seconds, "tuning", "Fitting the final model"):
+        return replace(
+            study, validation=validation, model=_final_model(samples, validation, settings, workers)
+        )
+
+
+def _explain(study: Study) -> Study:
+    settings = study.settings
+    assert study.validation is not None
+    assert study.model is not None
+    explanation = explain(
+        study.samples,
+        study.validation,
+        study.model,
+        settings.explain,
+        seed=settings.seed,
+        workers=worker_count(settings.workers),
+        cold_months=settings.cold_months,
+    )
+    return replace(study, explanation=explanation)
+
+
+_STEPS: dict[str, tuple[str, Callable[[Study], Study]]] = {
+    "describe": ("Describing the data", _describe),
+    "rules": ("Mining rules", _rules),
+    "model": ("Tuning and scoring on held-out rows", _model),
+    "explain": ("Explaining the model", _explain),
+}
 
 
 def _final_model(samples: Samples, validation: Validation, settings: StudySettings, workers: int) -> Model:

@@ -3,7 +3,7 @@ from dataclasses import fields, replace
 
 import pytest
 
-from bapfate.app.composition import CONF, compose, flatten
+from bapfate.app.config import CONF, compose, flatten
 from bapfate.app.job import share_of_cores
 from bapfate.app.settings import JobSettings, TrackingSettings, job_settings
 from bapfate.data import DataSettings
@@ -31,7 +31,9 @@ def test_the_yaml_defaults_are_the_librarys_defaults():
 def test_every_setting_is_a_key():
     config = compose([])
     settings = job_settings(config)
-    groups = {name: getattr(settings.study, name) for name in ("split", "describe", "explain", "rules")}
+    groups = {
+        name: getattr(settings.study, name) for name in ("split", "describe", "explain", "rules", "report")
+    }
     for name, group in (groups | {"data": settings.data, "tracking": settings.tracking}).items():
         assert set(config[name]) == {field.name for field in fields(group)}
 

@@ -57,7 +57,7 @@ def test_simulated_data_are_marked_in_the_figure_and_on_the_page(simulated, tmp_
     html = write_page(page, tmp_path / "page.html").read_text(encoding="utf-8")
     assert ("Simulated data" in html) == simulated
     assert ("Simulated data" in texts(tmp_path / "figures" / "line.svg")) == simulated
-    assert Image.open(tmp_path / "figures" / "line.png").width == 2 * style.DPI
+    assert Image.open(tmp_path / "figures" / "line.png").width == 2 * 300
 
 
 def test_logarithmic_axes_have_plain_numbers(tmp_path):
@@ -72,7 +72,7 @@ def test_files_are_the_same_on_several_cores_inside_a_joblib_worker_and_under_a_
         save_charts(charts, tmp_path / "one", simulated=True, workers=1)
         assert matplotlib.rcParams["axes.facecolor"] == "red"
     Parallel(2)([delayed(save_charts)(charts, tmp_path / "two", simulated=True, workers=2)])
-    assert len(contents(tmp_path / "one")) == 36
+    assert len(contents(tmp_path / "one")) == 48
     assert contents(tmp_path / "one") == contents(tmp_path / "two")
 
 

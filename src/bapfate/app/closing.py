@@ -1,5 +1,6 @@
 """A study as a few closing lines for the terminal."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from bapfate.study import Study
@@ -16,20 +17,18 @@ def headline(study: Study) -> str:
 
 
 def closing_lines(study: Study, folder: Path) -> str:
+    """The report's first screen in brief."""
+    from bapfate.report.document import report_page
+    from bapfate.report.page import FILE
+
     samples = study.samples
-    lines = {"Data": f"{samples.name}: {len(samples):,} samples of {samples.target}"}
-    if samples.simulated:
-        lines["Data"] += " (simulated, not measured)"
-    if study.validation is not None:
-        lines["Score"] = headline(study)
-        skill = study.validation.metrics["skill"]
-        verdict = f"{skill:.0%} less squared error than" if skill >= 0.005 else "no better than"
-        lines["Skill"] = f"{verdict} a seasonal mean"
-    if study.explanation is not None:
-        lines["Drivers"] = ", ".join(study.explanation.summary()["drivers"]) or "none found"
-    if study.rules is not None:
-        rules = study.rules.summary()["rules"]
-        example = f", such as {rules['leading'][0]}" if rules["confirmed"] and rules["leading"] else ""
-        lines["Rules"] = f"{rules['confirmed'] or 'none'} confirmed on held-out periods{example}"
-    lines["Results"] = str(folder / "report.html" if "report" in study.settings.steps else folder)
-    return "\n".join(f"{label + ':':<9}{text}" for label, text in lines.items())
+    simulated = " (simulated, not measured)" * samples.simulated
+    lines = [f"Data: {samples.name}, {len(samples):,} samples of {samples.target}{simulated}"]
+    briefs: dict[str, list[str]] = defaultdict(list)
+    for section in report_page(study).sections:
+        for finding in section.findings:
+            briefs[finding.question].append(finding.brief or finding.answer)
+    for question, answers in briefs.items():
+        lines += [question, *(f"  {answer}" for answer in answers)]
+    lines.append(f"Results: {folder / FILE if 'report' in study.settings.steps else folder}")
+    return "\n".join(lines).replace("\N{NO-BREAK SPACE}", " ")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
-from bapfate.app.composition import unknown_key
+from bapfate.app.config import unknown_key
 from bapfate.data import DataSettings
 from bapfate.describe import DescribeSettings
 from bapfate.errors import require
@@ -15,11 +15,11 @@ from bapfate.rules import RuleSettings
 from bapfate.search import SearchSettings
 from bapfate.settings import checked
 from bapfate.stats.splits import SplitSettings
-from bapfate.study import StudySettings
+from bapfate.study_settings import ReportSettings, StudySettings
 
 Settings = TypeVar("Settings")
 
-GROUPS = ("data", "algo", "search", "space", "split", "describe", "explain", "rules", "tracking")
+GROUPS = ("data", "algo", "search", "space", "split", "describe", "explain", "rules", "report", "tracking")
 # A field that the config calls by another name, to the key that users type.
 TYPED_AS = {
     "search.algorithm": "algo.name",
@@ -70,6 +70,7 @@ def job_settings(config: Mapping[str, Any]) -> JobSettings:
             describe=build(DescribeSettings, "describe.", config["describe"]),
             explain=build(ExplainSettings, "explain.", config["explain"]),
             rules=build(RuleSettings, "rules.", config["rules"]),
+            report=build(ReportSettings, "report.", config["report"]),
         ),
         tracking=build(TrackingSettings, "tracking.", config["tracking"]),
         out=Path(out).expanduser() if (out := checked("out", config.get("out"), str | None)) else None,

@@ -46,9 +46,31 @@ class Table:
     max_rows: int = 200
 
 
+@dataclass(frozen=True)
+class GridColumn:
+    name: str
+    numeric: bool
+    texts: list[str]
+    ranks: list[int]
+    """What the page's script sorts by; 0 where the value is missing."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A `Table` as the page shows it: its first rows, as text."""
+
+    columns: list[GridColumn]
+    rows: int
+    """Of the whole table."""
+    caption: str
+    sortable: bool
+    filterable: bool
+    file: str | None
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """A figure, saved as NAME.png and NAME.svg beside NAME.csv."""
+    """A figure, saved in each of the chosen formats beside NAME.csv."""
 
     name: str
     caption: str
@@ -69,7 +91,7 @@ class Details:
     blocks: Sequence["Block"]
 
 
-Block = Paragraph | Heading | Bullets | Code | Table | Chart | Details
+Block = Paragraph | Heading | Bullets | Code | Table | Grid | Chart | Details
 
 
 @dataclass(frozen=True)
@@ -95,6 +117,19 @@ class Section:
     """The works that those sentences cite."""
     appendix: Sequence[Block] = ()
     """What a reviewer may ask for and a first reader can skip. It is folded away at the end of the page."""
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    subtitle: str
+    sections: Sequence[Section]
+    simulated: bool = False
+    credit: Sequence[str] = ()
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [chart for section in self.sections for chart in charts_in(section.blocks)]
 
 
 def unfolded(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -1,30 +1,37 @@
-"""Charts into files, on several cores."""
+"""Charts into figures of a journal's size, and into files on several cores."""
 
 import io
 import logging
 import warnings
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from string import ascii_lowercase
 
 import matplotlib
-from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib import Parallel, cpu_count, delayed
+from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from bapfate.data.writing import write_csv
+from bapfate.errors import require_choice, warn_of_failure
 from bapfate.report import style
 from bapfate.report.blocks import Chart
+from bapfate.study_settings import ReportSettings
 
 log = logging.getLogger(__name__)
 
 CHARTS_WORTH_A_PROCESS = 6
 MARK_HEIGHT = 0.14
+EMBEDDED_PIXELS = 1000
+"""The least width, for a whole-page figure, of the copy inside the page."""
+# Without a date, the same figure is the same file.
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "eps": {}}
+BITMAP_OPTIONS: dict[str, dict] = {"png": {"compress_level": 1}, "tiff": {"compression": "tiff_lzw"}}
 
 
 @dataclass(frozen=True)
@@ -32,77 +39,136 @@ class Picture:
     """A chart as the page embeds it."""
 
     webp: bytes
+    files: tuple[str, ...]
+    warnings: tuple[str, ...]
     lacks_glyphs: bool
 
 
+def require_font(settings: ReportSettings) -> None:
+    installed = sorted(font_manager.get_font_names())
+    if settings.font not in installed:
+        require_choice(
+            "report.font", settings.font, [name for name in installed if not name.startswith("cm")]
+        )
+
+
+def draw_chart(chart: Chart, settings: ReportSettings, *, simulated: bool) -> Figure:
+    with _styled(settings):
+        return _laid_out(chart, settings, simulated).figure
+
+
 def save_charts(
-    charts: Sequence[Chart], folder: Path, *, simulated: bool, workers: int | None = None
-) -> dict[str, Picture]:
-    """Write each chart's PNG, SVG and CSV files, and return the pictures by name."""
+    charts: Sequence[Chart],
+    folder: Path,
+    settings: ReportSettings | None = None,
+    *,
+    simulated: bool,
+    workers: int | None = None,
+) -> dict[str, Picture | None]:
+    """Write each chart's files, and return the pictures by name: None for a chart that failed."""
     if len({chart.name for chart in charts}) < len(charts):
         raise ValueError(f"Two charts share a name: {sorted(chart.name for chart in charts)}")
     folder.mkdir(parents=True, exist_ok=True)
-    save = partial(save_chart, folder=folder, simulated=simulated)
-    processes = min(workers or cpu_count(), len(charts) // CHARTS_WORTH_A_PROCESS) - 1
-    waiting = iter(charts)
-
-    def save_waiting(how: Callable[[Chart], Picture]) -> dict[str, Picture]:
-        return {chart.name: how(chart) for chart in waiting}
-
-    if processes < 1:
-        pictures = save_waiting(save)
-    else:
-        # Loky neither forks nor imports __main__ again. A thread hands each of its processes one chart at a
-        # time, and this process, which needs no time to start, draws too.
-        with ProcessPoolExecutor(processes) as pool, ThreadPoolExecutor(processes) as threads:
-
-            def save_elsewhere(chart: Chart) -> Picture:
-                return pool.submit(save, chart).result()
-
-            shares = [threads.submit(save_waiting, save_elsewhere) for _ in range(processes)]
-            pictures = save_waiting(save)
-            for share in shares:
-                pictures |= share.result()
-    if any(picture.lacks_glyphs for picture in pictures.values()):
+    processes = max(1, min(workers or cpu_count(), len(charts) // CHARTS_WORTH_A_PROCESS))
+    # Matplotlib's settings are global, so threads will not do.
+    saved = Parallel(processes, backend="loky", batch_size=1, max_nbytes=None)(
+        delayed(_attempt)(chart, folder, settings or ReportSettings(), simulated) for chart in charts
+    )
+    pictures: dict[str, Picture | None] = {}
+    for chart, outcome in zip(charts, saved, strict=True):
+        pictures[chart.name] = outcome if isinstance(outcome, Picture) else None
+        if isinstance(outcome, Exception):
+            warn_of_failure(f"The figure {chart.name}", outcome)
+        for message in outcome.warnings if isinstance(outcome, Picture) else ():
+            warnings.warn(f"{chart.name}: {message}", stacklevel=2)
+    if any(picture and picture.lacks_glyphs for picture in pictures.values()):
         log.warning(
-            "No installed font has every letter of your names, so the PNG figures show boxes. "
+            "No installed font has every letter of your names, so the figures show boxes. "
             "Install Noto Sans CJK, then delete the font list in %s.",
             matplotlib.get_cachedir(),
         )
     return pictures
 
 
-def save_chart(chart: Chart, folder: Path, *, simulated: bool) -> Picture:
+def _attempt(chart: Chart, folder: Path, settings: ReportSettings, simulated: bool) -> Picture | Exception:
+    try:
+        return save_chart(chart, folder, settings, simulated=simulated)
+    except OSError:
+        raise
+    except Exception as error:
+        return error
+
+
+def save_chart(
+    chart: Chart, folder: Path, settings: ReportSettings | None = None, *, simulated: bool
+) -> Picture:
+    settings = settings or ReportSettings()
     write_csv(chart.table, folder / f"{chart.name}.csv")
-    with matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
+    with _styled(settings), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph .* missing")
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(style.rc_params())
-        canvas = _laid_out(chart, simulated)
+        canvas = _laid_out(chart, settings, simulated)
         canvas.draw()
         image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
-        canvas.figure.savefig(folder / f"{chart.name}.svg", metadata={"Date": None})
-    others = [warning for warning in caught if not str(warning.message).startswith("Glyph")]
-    for warning in others:
-        warnings.warn(f"{chart.name}: {warning.message}", warning.category, stacklevel=2)
-    image.save(folder / f"{chart.name}.png", compress_level=1, dpi=(style.DPI, style.DPI))
+        for ending in settings.formats:
+            path = folder / f"{chart.name}.{ending}"
+            if ending in BITMAP_OPTIONS:
+                image.save(path, dpi=(settings.dpi, settings.dpi), **BITMAP_OPTIONS[ending])
+            else:
+                canvas.figure.savefig(path, metadata=UNDATED[ending])
+    others = tuple(str(one.message) for one in caught if not str(one.message).startswith("Glyph"))
     webp = io.BytesIO()
-    image.save(webp, "WEBP", lossless=True, method=1, quality=0)
-    return Picture(webp.getvalue(), lacks_glyphs=len(others) < len(caught))
+    smaller = max(1, int(_inches(settings) * settings.dpi // EMBEDDED_PIXELS))
+    image.reduce(smaller).save(webp, "WEBP", lossless=True, method=1, quality=0)
+    files = tuple(f"{chart.name}.{ending}" for ending in (*settings.formats, "csv"))
+    return Picture(webp.getvalue(), files, others, lacks_glyphs=len(others) < len(caught))
 
 
-def _laid_out(chart: Chart, simulated: bool) -> FigureCanvasAgg:
+def _inches(settings: ReportSettings) -> float:
+    if settings.width_mm:
+        return settings.width_mm / 25.4
+    return style.WIDTH if settings.columns == 2 else style.COLUMN_WIDTH
+
+
+def _font_size(settings: ReportSettings) -> float:
+    is_narrow = _inches(settings) < (style.WIDTH + style.COLUMN_WIDTH) / 2
+    return settings.font_size or (style.COLUMN_FONT_SIZE if is_narrow else style.FONT_SIZE)
+
+
+@contextmanager
+def _styled(settings: ReportSettings) -> Iterator[None]:
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(style.rc_params(settings.font, _font_size(settings)))
+        yield
+
+
+def _laid_out(chart: Chart, settings: ReportSettings, simulated: bool) -> FigureCanvasAgg:
     """The layout costs more than the drawing, so it is found once and then left alone."""
-    height = chart.height + simulated * MARK_HEIGHT
-    below_mark = (0, 0, 1, chart.height / height)
+    # A chart's size is given for the usual type, and follows it as far as the width allows.
+    scale = _font_size(settings) / style.FONT_SIZE
+    width = _inches(settings) if chart.width >= style.WIDTH else min(_inches(settings), chart.width * scale)
+    height = scale * (chart.height + simulated * MARK_HEIGHT)
+    below_mark = (0, 0, 1, scale * chart.height / height)
     layout = ConstrainedLayoutEngine(rect=below_mark)
-    figure = Figure((chart.width, height), dpi=style.DPI, layout=layout)
+    figure = Figure((width, height), dpi=settings.dpi, layout=layout)
     canvas = FigureCanvasAgg(figure)
     chart.draw(figure, chart.table)
+    _letter_panels(figure)
     layout.execute(figure)
     figure.set_layout_engine(None)
     if simulated:
-        figure.text(0.995, 1 - 0.03 / height, "Simulated data", ha="right", va="top", size=7, color=style.RED)
+        figure.text(
+            0.995, 1 - 0.03 / height, "Simulated data", ha="right", va="top", size="small", c=style.RED
+        )
         for legend in figure.legends:
             legend.set_bbox_to_anchor(below_mark)
     return canvas
+
+
+def _letter_panels(figure: Figure) -> None:
+    """Twins share their panel's letter; colour bars and blank panels get none."""
+    shown = [axes for axes in figure.axes if axes.get_label() != "<colorbar>" and axes.axison]
+    panels = {axes.get_position(original=True).bounds: axes for axes in reversed(shown)}.values()
+    if 1 < len(panels) <= len(ascii_lowercase):
+        for letter, axes in zip(ascii_lowercase, sorted(panels, key=shown.index), strict=False):
+            axes.set_title(f"({letter}) {axes.get_title('left')}".rstrip(), loc="left")

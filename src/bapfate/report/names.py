@@ -1,16 +1,20 @@
 """What prose and figures call a column: B[a]P, PM₁₀, lead, wind speed. Tables keep the user's own names."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bapfate.data.names import split_unit
+from bapfate.data.names import find_name, split_unit
+from bapfate.data.quantities import FAMILIES
 from bapfate.data.samples import Column
 
 if TYPE_CHECKING:
     from bapfate.study import Study
+
+STAND_IN, OPENING_STAND_IN = 0xF0000, 0x100000
+"""From here on, private-use letters stand for the columns in a stored page, so that it can be relabelled."""
 
 # Any other quantity goes by its own name, without the underscores.
 DISPLAY = {
@@ -76,15 +80,25 @@ class Names:
 
 
 def names_of(study: "Study") -> Names:
-    return Names(study.samples.columns, study.samples.target)
+    samples = study.samples
+    return Names(samples.columns, samples.target, by_column(study.settings.report.labels, samples.columns))
+
+
+def by_column(labels: Mapping[str, str] | None, columns: Collection[str]) -> dict[str, str]:
+    """The labels under the columns' exact names."""
+    return {
+        find_name("report.labels", key, columns, "the study"): label for key, label in (labels or {}).items()
+    }
 
 
 def opening(text: str) -> str:
     """For the start of a sentence or label: "lead" becomes "Lead", and "pH" stays."""
+    if text[:1] and STAND_IN <= ord(text[0]) < OPENING_STAND_IN:
+        return chr(ord(text[0]) - STAND_IN + OPENING_STAND_IN) + text[1:]
     return text[:1].upper() + text[1:] if text.split(" ", 1)[0].islower() else text
 
 
 def _usual_name(column: Column) -> str:
-    if column.quantity is None:
+    if column.quantity is None or column.quantity in FAMILIES:
         return split_unit(column.name)[0]
     return DISPLAY.get(column.quantity, column.quantity.replace("_", " "))

@@ -2,46 +2,48 @@
 
 import base64
 import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from urllib.parse import quote
 
 import jinja2
-import numpy as np
-import pandas as pd
+from markupsafe import Markup
 
 from bapfate.report import style
-from bapfate.report.blocks import Section, Table, charts_in
+from bapfate.report.blocks import Page
 from bapfate.report.figures import save_charts
-from bapfate.report.wording import MISSING, number
+from bapfate.report.grids import with_grids
+from bapfate.study_settings import ReportSettings
 
+__all__ = ["FILE", "Page", "first_screen", "write_page"]
+
+FILE = "report.html"
 TEMPLATES = files("bapfate.report") / "templates"
+FILE_NAME = re.compile(r"((?:\w+/)?\w+\.(?:csv|json|geojson|yaml|tex))\b")
 
 
-@dataclass(frozen=True)
-class Page:
-    title: str
-    subtitle: str
-    sections: Sequence[Section]
-    simulated: bool = False
-    credit: Sequence[str] = ()
-
-
-def write_page(page: Page, path: Path, *, workers: int | None = None) -> Path:
-    """Write the page, and its charts into the folder `figures` beside it."""
-    charts = [chart for section in page.sections for chart in charts_in(section.blocks)]
-    pictures = save_charts(charts, path.parent / "figures", simulated=page.simulated, workers=workers)
+def write_page(
+    page: Page, path: Path, settings: ReportSettings | None = None, *, workers: int | None = None
+) -> Path:
+    """Write the page, and its charts into `figures`. Files beside it that it names become links."""
+    charts, folder = page.charts, path.parent
+    pictures = save_charts(charts, folder / "figures", settings, simulated=page.simulated, workers=workers)
     template, css, script = (
         (TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.html", "page.css", "page.js")
     )
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters.update(kind=lambda block: type(block).__name__, base64=_base64, columns=_columns)
+    beside = {file.relative_to(folder).as_posix() for depth in ("*", "*/*") for file in folder.glob(depth)}
+    environment.filters.update(
+        kind=lambda block: type(block).__name__, base64=_base64, linked=partial(_linked, files=beside)
+    )
     html = environment.from_string(template).render(
-        page=page,
+        page=with_grids(page),
+        findings=first_screen(page),
         pictures=pictures,
         figure_numbers={chart.name: place for place, chart in enumerate(charts, 1)},
         limits=list(dict.fromkeys(limit for section in page.sections for limit in section.limits)),
@@ -54,42 +56,20 @@ def write_page(page: Page, path: Path, *, workers: int | None = None) -> Path:
     return path
 
 
-@dataclass(frozen=True)
-class _Column:
-    name: str
-    numeric: bool
-    texts: list[str]
-    ranks: list[int]
-    """What the page's script sorts by; 0 where the value is missing."""
+def first_screen(page: Page) -> list[tuple[str, int, str]]:
+    """Each question once, with the first section that answers it and all its answers."""
+    asked: dict[str, tuple[int, list[str]]] = {}
+    for place, section in enumerate(page.sections, 1):
+        for finding in section.findings:
+            asked.setdefault(finding.question, (place, []))[1].append(finding.answer)
+    return [(question, place, " ".join(answers)) for question, (place, answers) in asked.items()]
 
 
-def _columns(table: Table) -> list[_Column]:
-    return [
-        _column(str(name), values, table.formats.get(name))
-        for name, values in table.frame.head(table.max_rows).items()
-    ]
-
-
-def _column(name: str, values: pd.Series, format_cell: Callable[[Any], str] | None) -> _Column:
-    numeric = pd.api.types.is_any_real_numeric_dtype(values)
-    texts = [MISSING if pd.isna(value) else (format_cell or _text)(value) for value in values]
-    order = (
-        values if numeric else pd.Series(texts, values.index, dtype=str).str.casefold().where(values.notna())
+def _linked(text: str, files: Collection[str]) -> Markup:
+    link = Markup('<a href="{}">{}</a>')
+    return Markup().join(
+        link.format(quote(one), one) if one in files else one for one in FILE_NAME.split(text)
     )
-    return _Column(name, numeric, texts, order.rank(method="dense").fillna(0).astype(int).tolist())
-
-
-def _text(value: object) -> str:
-    match value:
-        case bool() | np.bool_():
-            return "yes" if value else "no"
-        case int() | np.integer():
-            return f"{value:,}" if abs(int(value)) > 9999 else str(value)  # years take no comma
-        case float() | np.floating():
-            return number(float(value))
-        case pd.Timestamp():
-            return f"{value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    return str(value)
 
 
 def _base64(content: bytes) -> str:

@@ -15,7 +15,10 @@ from bapfate.stats.subsample import spread_rows
 
 WIDTH = 7.2
 """Inches: a journal's two columns."""
-DPI = 200
+COLUMN_WIDTH = 3.5
+FONT_SIZE = 8.0
+COLUMN_FONT_SIZE = 6.0
+"""Points. Journals ask for no less than 5 to 7."""
 
 # Okabe and Ito's colours, which readers with any common colour blindness tell apart.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000", "#F0E442")
@@ -25,6 +28,8 @@ INK, GREY, PALE = "#1f2933", "#7b8794", "#e4e7eb"
 SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
 
 MAX_POINTS = 3000
+MOST_ROWS = 30
+"""Of a chart that names each one."""
 
 # DejaVu Sans, which comes with Matplotlib, has Latin, Greek and Cyrillic. These add Japanese and Chinese.
 FALLBACK_FONTS = (
@@ -38,12 +43,13 @@ FALLBACK_FONTS = (
 
 
 @cache
-def rc_params() -> dict[Any, Any]:
+def rc_params(font: str = "DejaVu Sans", size: float = FONT_SIZE) -> dict[Any, Any]:
     installed = set(font_manager.get_font_names())
     return {
-        "font.family": ["sans-serif", *(font for font in FALLBACK_FONTS if font in installed)],
-        "font.sans-serif": ["DejaVu Sans", "Verdana"],
-        "font.size": 8,
+        "font.family": [
+            *dict.fromkeys([font, "DejaVu Sans", *(one for one in FALLBACK_FONTS if one in installed)])
+        ],
+        "font.size": size,
         "text.parse_math": False,  # a column named $x_$ is not a formula
         "text.color": INK,
         "axes.prop_cycle": cycler(color=PALETTE),
@@ -52,7 +58,7 @@ def rc_params() -> dict[Any, Any]:
         "axes.linewidth": 0.6,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "axes.titlesize": 8.5,
+        "axes.titlesize": "medium",
         "axes.titlelocation": "left",
         "axes.titley": 1.0,  # a fixed place saves measuring each panel on every draw
         "axes.axisbelow": True,
@@ -62,9 +68,11 @@ def rc_params() -> dict[Any, Any]:
         "lines.linewidth": 1.2,
         "lines.markersize": 3.5,
         "legend.frameon": False,
-        "legend.fontsize": 7.5,
+        "legend.fontsize": 0.94 * size,
         "image.cmap": SEQUENTIAL,
         "svg.fonttype": "none",  # text stays editable
+        "pdf.fonttype": 42,  # journals refuse Matplotlib's Type 3 fonts
+        "ps.fonttype": 42,
         "svg.hashsalt": "bapfate",
         **{
             f"{axis}tick.{key}": value
@@ -72,7 +80,7 @@ def rc_params() -> dict[Any, Any]:
             for key, value in {
                 "color": GREY,
                 "labelcolor": INK,
-                "labelsize": 7.5,
+                "labelsize": 0.94 * size,
                 "major.size": 2.5,
                 "major.width": 0.6,
             }.items()
@@ -117,8 +125,8 @@ def label_rows(axes: Axes, names: Sequence[object]) -> None:
 def annotate_rows(axes: Axes, texts: Sequence[str], heading: str) -> None:
     """A column of text to the right of the rows 0, 1, 2..."""
     for row, text in enumerate(texts):
-        axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center", size=7.5)
-    axes.text(1.02, 1, heading, transform=axes.transAxes, va="bottom", size=7.5, color=GREY)
+        axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center", size="small")
+    axes.text(1.02, 1, heading, transform=axes.transAxes, va="bottom", size="small", color=GREY)
 
 
 def height_for_rows(count: int) -> float:

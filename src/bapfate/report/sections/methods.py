@@ -1,12 +1,12 @@
-"""The methods paragraph, its references, and how to repeat the run."""
+"""A draft of the methods, its references, and how to repeat the run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib.metadata import version
 
 import pandas as pd
 
 from bapfate.report.blocks import Block, Bullets, Code, Details, Heading, Paragraph, Section, Table
-from bapfate.report.document import Provenance
 from bapfate.study import Study
 
 MODEL_PAPER = (
@@ -19,8 +19,18 @@ RULES_PAPER = (
 )
 
 
+@dataclass(frozen=True)
+class Provenance:
+    """What a reader needs to repeat the run. Whatever is left empty is left out of the page."""
+
+    command: str = ""
+    config: str = ""
+    """As YAML."""
+    versions: Mapping[str, str] = field(default_factory=dict)
+
+
 def methods_section(study: Study, sections: Sequence[Section], provenance: Provenance) -> Section:
-    """Gathers what each section says of its own methods."""
+    """Gathers what each section says of its own methods; `sections` are in the order of a paper's."""
     references = [reference for section in sections for reference in section.references]
     closing = [f"The analysis was made with bapfate {version('bapfate')} and seed {study.settings.seed}."]
     if study.validation:
@@ -30,13 +40,19 @@ def methods_section(study: Study, sections: Sequence[Section], provenance: Prove
         closing.append("The rule mining builds on the association analysis of Kyoto's data in Air (2025).")
         references.append(RULES_PAPER)
     paragraphs = [*(section.methods for section in sections), closing]
-    blocks: list[Block] = [Paragraph(" ".join(sentences)) for sentences in paragraphs if sentences]
+    draft: list[Block] = [Paragraph(" ".join(sentences)) for sentences in paragraphs if sentences]
     if references:
-        blocks += [Heading("References"), Bullets(sorted(set(references)))]
-    if provenance.command:
-        blocks += [Heading("To repeat this run"), Code(provenance.command)]
+        draft += [Heading("References"), Bullets(sorted(set(references)))]
     versions = pd.DataFrame(provenance.versions.items(), columns=["Software", "Version"])
     record: list[Block] = [Paragraph(f"Digest of the samples: {study.samples.digest()}")]
     record += [Code(provenance.config)] if provenance.config else []
     record += [Table(versions)] if len(versions) else []
-    return Section("Methods", [*blocks, Details("Settings and versions", record)])
+    repeat: list[Block] = [Paragraph("To repeat this run:"), Code(provenance.command)]
+    return Section(
+        "Methods",
+        [
+            Details("A draft of your methods section, with references", draft),
+            Details("Settings and versions", record),
+            *(repeat if provenance.command else []),
+        ],
+    )

@@ -19,8 +19,16 @@ function makeSortable(table) {
   });
 }
 
+// "PM₁₀" is "pm10", "B[a]P" is "bap" and "Kraków" is "krakow", as people type them.
+function wordsOf(text) {
+  const plain = text.normalize("NFKD").toLowerCase().replaceAll("ł", "l").replace(/[\p{M}[\]]/gu, "");
+  return plain.match(/[\p{L}\p{N}]+(?:\.\p{N}+)?/gu) ?? [];
+}
+
 function makeFilterable(table) {
   const rows = [...table.tBodies[0].rows];
+  const words = rows.map((row) => wordsOf([...row.cells].map((cell) => cell.textContent).join(" ")));
+  const known = new Set(words.flat());
   const input = Object.assign(document.createElement("input"), {
     type: "search",
     placeholder: "Keep rows with these words",
@@ -31,11 +39,11 @@ function makeFilterable(table) {
   line.append(input, count);
   table.parentElement.before(line);
   input.addEventListener("input", () => {
-    const words = input.value.toLowerCase().split(/\s+/);
-    for (const row of rows) {
-      const text = [...row.cells].map((cell) => cell.textContent.toLowerCase()).join(" ");
-      row.hidden = !words.every((word) => text.includes(word));
-    }
+    // A word that the table holds must match whole; any other may be the start of one.
+    const tests = wordsOf(input.value).map((typed) =>
+      known.has(typed) ? (word) => word === typed : (word) => word.startsWith(typed),
+    );
+    rows.forEach((row, place) => (row.hidden = !tests.every((test) => words[place].some(test))));
     count.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows`;
   });
 }
