@@ -1,6 +1,7 @@
 """Small simulated files, quick settings and servers for the tests of the command."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -33,6 +34,12 @@ def write_stations(folder):
     table[1:80:4].to_csv(folder / "new.csv", index=False)
     table[::4][["date", "bap"]].to_csv(folder / "lab.csv", index=False)
     table.drop(columns="bap").to_csv(folder / "weather.csv", index=False)
+
+
+def unpack_release(folder):
+    """What a user of the first release has on disk, here in another place than it was made in."""
+    shutil.unpack_archive(CHECKOUT / "tests/release/project.tar.xz", folder, filter="data")
+    return folder
 
 
 def closed_port():
