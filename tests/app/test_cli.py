@@ -50,6 +50,9 @@ def test_help_shows_examples_without_loading_any_library():
         ("data.path=few.csv", "few"),
         ("data.path=station.csv out=mlruns", "left alone"),
         ("-m seed=0,1 hydra/launcher=slurm", "set MLFLOW_TRACKING_URI"),
+        ("-cd empty", "config.yaml holds no settings"),
+        ("-cd broken", "config.yaml cannot be read"),
+        ("data.units={bap", "data.units"),
         ("-cd absent", "no folder absent"),
         ("inspect station.csv --to station.csv", "the file being read"),
         ("inspect station.csv target=pm10", "Try data.target"),
@@ -61,6 +64,9 @@ def test_bad_input_gets_a_short_message_and_leaves_nothing(bapfate, project, arg
     station = pd.read_csv("station.csv")
     station.assign(bap=1.0).to_csv("constant.csv", index=False)
     station[:5].to_csv("few.csv", index=False)
+    for name, text in (("empty", ""), ("broken", "data: [")):
+        Path(name).mkdir()
+        Path(name, "config.yaml").write_text(text)
     before = set(project.iterdir())
     ending = bapfate(*arguments.split())
     assert ending.status == 2

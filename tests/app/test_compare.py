@@ -4,7 +4,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from bapfate.app import compare
+from bapfate.app.mlflow import compare
 from bapfate.app.mlflow.store import open_store
 
 SMALL = ["steps=[model]", "data.path=station.csv", "search.population=2", "search.budget=4", "workers=1"]
@@ -44,7 +44,7 @@ def test_a_sweep_on_the_papers_protocol_is_compared_and_logged(bapfate, project)
         experiment = store.client.get_experiment_by_name("lazarevac").experiment_id
         (logged,) = store.client.search_runs([experiment], "attributes.run_name = 'comparison'")
         assert "comparison.html" in [each.path for each in store.client.list_artifacts(logged.info.run_id)]
-        assert len(store.finished_runs("lazarevac")) == 9
+        assert len(list(store.studies("lazarevac"))) == 9
 
 
 def test_the_default_split_and_runs_that_cannot_be_compared(bapfate, project):
@@ -52,7 +52,7 @@ def test_the_default_split_and_runs_that_cannot_be_compared(bapfate, project):
     assert bapfate(*SMALL, "split=chronological").status == 0
     assert bapfate("steps=[describe]", "data.path=station.csv").status == 0
     with open_store() as store:
-        shutil.rmtree(store.folder(next(run for run in store.finished_runs() if run.params["seed"] == "1")))
+        shutil.rmtree(store.folder(next(run for run in store.studies() if run.data.params["seed"] == "1")))
     ending = bapfate("compare", "--to", "comparison")
     assert "HSA-SCA has a mean tuning MSE" in ending.out
     assert "Not compared: 1 run" in ending.out

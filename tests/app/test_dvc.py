@@ -55,7 +55,7 @@ def test_the_pipeline_runs_offline_and_reruns_only_what_a_change_touches(dvc):
     assert "Relative importance" in plots
     md5 = yaml.safe_load(Path("dvc.lock").read_text())["stages"]["data"]["outs"][0]["md5"]
     with open_store() as store:
-        assert [run.params["data.dvc_md5"] for run in store.finished_runs()] == [md5] * 5
+        assert [run.data.params["data.dvc_md5"] for run in store.studies()] == [md5] * 5
 
     assert stale_after_editing("README.md") == set()
     assert stale_after_editing("conf/rules/default.yaml") == {"study"}
@@ -67,7 +67,7 @@ def test_a_users_file_goes_to_a_remote_and_back_and_runs_record_its_hash(bapfate
     def recorded_hash():
         assert bapfate(*TINY, "algo=untuned").status == 0
         with open_store() as store:
-            return store.finished_runs()[0].params.get("data.dvc_md5")
+            return next(store.studies()).data.params.get("data.dvc_md5")
 
     write_stations(clone)
     dvc("add", "station.csv")

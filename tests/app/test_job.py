@@ -3,6 +3,7 @@ import json
 import shlex
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -10,13 +11,16 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from bapfate.app import job, run_folder
-from bapfate.app.mlflow.store import open_store
+from bapfate.app.config import saved_config
+from bapfate.app.mlflow.store import Store, open_store
+from bapfate.app.staging import claimed, writing
+from bapfate.errors import InputError
 from tests.app.workspace import QUICK, TINY, closed_port
 
 
 def tracked(experiment=None):
     with open_store() as store:
-        return store.finished_runs(experiment)
+        return list(store.studies(experiment))
 
 
 def every_run():
@@ -45,12 +49,14 @@ def test_mlflow_gets_what_the_folder_holds(bapfate):
     assert "selection score" in ending.out
     (run,) = tracked("bapfate")
     expected = {"algo": "fa_pairwise", "seed": "3", "data": "station", "data.target": "bap", "split": "paper"}
-    assert expected.items() <= run.params.items()
-    assert run.metrics["rmse"] == summary["metrics"]["rmse"]
-    assert run.metrics["selection_mse"] == summary["selection"]["mse"]
+    assert expected.items() <= run.data.params.items()
+    assert run.data.metrics["rmse"] == summary["metrics"]["rmse"]
+    assert run.data.metrics["selection_mse"] == summary["selection"]["mse"]
     scores = pd.read_csv("results/trials.csv", dtype={"fold": str}).query("fold == '1'")["score"]
     with open_store() as store:
-        curve = sorted(store.client.get_metric_history(run.id, "best_score"), key=lambda point: point.step)
+        curve = sorted(
+            store.client.get_metric_history(run.info.run_id, "best_score"), key=lambda point: point.step
+        )
         logged = {path.name for path in store.folder(run).rglob("*")}
     assert [point.step for point in curve] == [1, 2, 3, 4, 5, 6]
     assert [point.value for point in curve] == pytest.approx(scores.cummin().tolist())
@@ -63,13 +69,13 @@ def test_the_curve_begins_once_every_fold_has_a_score(bapfate):
     bapfate("track", "results")
     (run,) = tracked()
     with open_store() as store:
-        curve = store.client.get_metric_history(run.id, "best_score")
+        curve = store.client.get_metric_history(run.info.run_id, "best_score")
     assert {point.step: point.value for point in curve} == {2: 5, 3: 4}
 
 
 def test_a_run_is_named_after_the_algorithm_that_ran(bapfate):
     assert bapfate(*TINY, "algo.name=fa").status == 0
-    assert tracked()[0].params["algo"] == "fa"
+    assert tracked()[0].data.params["algo"] == "fa"
 
 
 def test_a_run_does_not_replace_the_file_that_it_reads(bapfate):
@@ -148,7 +154,7 @@ def test_results_outlive_a_server_that_is_down(bapfate, studied, monkeypatch):
 
 
 def test_results_outlive_a_full_disk(bapfate, project, tmp_path, monkeypatch):
-    write_csv = results.write_csv
+    write_csv = run_folder.write_csv
 
     def no_space_in_project(table, path):
         if path.is_relative_to(project):
@@ -162,6 +168,73 @@ def test_results_outlive_a_full_disk(bapfate, project, tmp_path, monkeypatch):
     assert ending.status == 1
     assert f"no space for results, so the results are in {saved.parent}" in ending.err
     assert not list(project.glob("*results*"))
+
+
+def test_a_report_that_fails_costs_neither_tables_nor_model(bapfate, studied, monkeypatch):
+    monkeypatch.setattr("bapfate.report.write_report", lambda *_, **__: 1 / 0)
+    for _ in range(2):
+        ending = bapfate(*TINY, "steps=[model,report]", "out=sweep", "-m", "seed=0")
+    assert (ending.status, "The report could not be made" in ending.err) == (1, True)
+    assert studied == [0, 0]
+    (folder,) = Path("sweep").iterdir()
+    assert (folder / "predictions.csv").is_file()
+    assert bapfate("predict", str(folder), "new.csv", "--to", "predicted.csv").status == 0
+    assert len(tracked()) == 1
+
+
+def test_the_report_is_given_up_when_no_disk_has_room_for_it(bapfate, monkeypatch):
+    def no_space(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("bapfate.report.write_report", no_space)
+    ending = bapfate(
+        "data.path=station.csv", "steps=[describe,report]", "out=results", "tracking.enabled=false"
+    )
+    assert (ending.status, "no space for the report" in ending.err) == (1, True)
+    assert Path("results/annual_means.csv").is_file()
+
+
+def test_a_folder_is_one_runs_own_until_mlflow_has_its_files(bapfate, monkeypatch):
+    rivals, upload = [], Store.upload
+
+    def rival():
+        with pytest.raises(InputError, match="Another run is writing to results"), claimed(Path("results")):
+            pass
+        rivals.append("refused")
+
+    def upload_beside_a_rival(*arguments):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(rival).result()
+        upload(*arguments)
+
+    monkeypatch.setattr(Store, "upload", upload_beside_a_rival)
+    assert bapfate("data.path=station.csv", "steps=[describe]", "workers=1", "out=results").status == 0
+    assert rivals == ["refused"]
+
+
+@pytest.mark.parametrize("protected", ["results", "results/model", "results/summary.json"])
+def test_a_write_protected_run_is_refused_before_any_work(bapfate, studied, protected):
+    with writing(Path("results")) as staging:
+        (staging / "model").mkdir()
+        (staging / "summary.json").write_text("published")
+    Path(protected).chmod(0o555)
+    ending = bapfate(*TINY, "out=results")
+    assert (ending.status, "write-protected" in ending.err, studied) == (2, True, [])
+    assert Path("results/summary.json").read_text() == "published"
+
+
+def test_names_in_a_mapping_may_be_any_text_and_add_to_a_saved_one(bapfate):
+    table = pd.read_csv("station.csv").rename(columns={"bap": "B[a]P"})
+    table.assign(station="Łąka").to_csv("station.csv", index=False)
+    mappings = ("data.rename_stations={Łąka:Čačak}", "data.units={B[a]P:µg/m³}")
+    assert "B[a]P" in bapfate(*mappings, "--cfg", "job").out
+    quick = ("data.path=station.csv", "steps=[describe]", "tracking.enabled=false")
+    assert bapfate(*quick, *mappings, "-m", "seed=1", "out=sweep").status == 0
+    (folder,) = Path("sweep").iterdir()
+    assert set(pd.read_csv(folder / "samples.csv")["station"]) == {"Čačak"}
+    assert "Łąka" in json.loads((folder / "run.json").read_text("utf-8"))["command"]
+    assert bapfate("-cd", str(folder), "data.units={no2:ppb}", "out=again").status == 0
+    assert saved_config(Path("again/config.yaml"))["data"]["units"] == {"B[a]P": "µg/m³", "no2": "ppb"}
 
 
 def test_predict_matches_columns_by_name(bapfate):
@@ -193,7 +266,7 @@ def test_outputs_of_the_simulated_station_say_so(bapfate):
     ending = bapfate(*TINY[1:], "algo=untuned", "out=results")
     assert "simulated" in ending.out
     assert "simulated" in bapfate("predict", "results", "results/samples.csv", "--to", "new.csv").out
-    assert tracked()[0].params["data.simulated"] == "True"
+    assert tracked()[0].data.params["data.simulated"] == "True"
     for file in ("new.csv", "results/predictions.csv", "results/samples.csv"):
         assert "simulated" in Path(file).read_text().lower()
 

@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,16 +16,19 @@ def log_one(experiment="trial", fingerprint="abc"):
         (staging / "model").mkdir()
         (staging / "model" / "booster.txt").write_text(fingerprint)
     Path("run/private notes.txt").write_text("not for the server")
-    with open_store() as store:
-        store.log(experiment, "one", Path("run"), params={"seed": 1}, tags={FINGERPRINT: fingerprint})
+    with (
+        open_store() as store,
+        store.new_run(experiment, "one", {"seed": 1}, {FINGERPRINT: fingerprint}) as run,
+    ):
+        store.upload(run, Path("run"))
 
 
 def test_only_our_files_are_uploaded(project):
     log_one()
     with open_store() as store:
-        (run,) = store.finished_runs()
+        (run,) = list(store.studies())
         assert [path.name for path in store.folder(run).rglob("*.txt")] == ["booster.txt"]
-        assert run.params == {"seed": "1"}
+        assert run.data.params == {"seed": "1"}
 
 
 def test_artefacts_follow_a_moved_project(project, monkeypatch):
@@ -34,9 +38,9 @@ def test_artefacts_follow_a_moved_project(project, monkeypatch):
     monkeypatch.chdir(moved)
     log_one(fingerprint="after")
     with open_store() as store:
-        texts = [(store.folder(run) / "model/booster.txt").read_text() for run in store.finished_runs()]
+        texts = [(store.folder(run) / "model/booster.txt").read_text() for run in store.studies()]
         assert texts == ["after", "before"]
-        assert all(store.client.list_artifacts(run.id) for run in store.finished_runs())
+        assert all(store.client.list_artifacts(run.info.run_id) for run in store.studies())
     assert not project.exists()
 
 
@@ -48,8 +52,8 @@ def test_abandoned_uploads_are_closed_and_other_programs_runs_left_alone(project
         theirs = store.client.create_run(experiment).info.run_id
         store.close_abandoned()
         assert [store.client.get_run(run).info.status for run in (ours, theirs)] == ["KILLED", "RUNNING"]
-        assert store.find("trial", "x") is None
-        assert store.find("trial", "abc") is not None
+        assert not any(store.studies("trial", "x"))
+        assert any(store.studies("trial", "abc"))
 
 
 def test_a_creation_that_was_cut_short_leaves_no_broken_store(tmp_path, monkeypatch):
@@ -64,14 +68,24 @@ def test_a_creation_that_was_cut_short_leaves_no_broken_store(tmp_path, monkeypa
             log_one()
     log_one()
     with open_store() as store:
-        assert len(store.finished_runs("trial")) == 1
+        assert len(list(store.studies("trial"))) == 1
+
+
+def test_experiments_beyond_the_first_page_are_searched(project, monkeypatch):
+    for name in ("first", "second", "third"):
+        log_one(name)
+    with open_store() as store:
+        monkeypatch.setattr(
+            store.client, "search_experiments", partial(store.client.search_experiments, max_results=1)
+        )
+        assert len(list(store.studies())) == 3
 
 
 def test_unknown_and_deleted_experiments_are_explained(project):
     log_one()
     with open_store() as store:
         with pytest.raises(InputError, match=r"no experiment 'trail'.*trial"):
-            store.finished_runs("trail")
+            store.require_experiment("trail")
         store.client.delete_experiment(store.client.get_experiment_by_name("trial").experiment_id)
     with pytest.raises(InputError, match=r"deleted.*tracking\.experiment"):
         log_one()

@@ -68,4 +68,4 @@ def test_a_sweep_logs_to_a_server_and_resumes_from_it(ui, tmp_path, monkeypatch,
     assert first == second != []
     assert not Path("mlruns/mlflow.db").exists()
     with open_store() as store:
-        assert sorted(run.params["seed"] for run in store.finished_runs("remote")) == ["0", "1"]
+        assert sorted(run.data.params["seed"] for run in store.studies("remote")) == ["0", "1"]

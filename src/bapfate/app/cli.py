@@ -4,11 +4,12 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib.metadata import version
 from pathlib import Path
 
-from bapfate.app.terminal import BAD_INPUT, FAILED, announce_stop, show_progress, stopping_promptly
-from bapfate.errors import InputError
+from bapfate.app.terminal import BAD_INPUT, FAILED, announce_stop, prepare_process, stopping_promptly
+from bapfate.errors import InputError, require
 
 USAGE = """\
 bapfate [KEY=VALUE ...] [-m]
@@ -44,7 +45,7 @@ main keys (--cfg job prints them all):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status."""
     options = parse(sys.argv[1:] if arguments is None else arguments)
-    show_progress()
+    prepare_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has µ and ≤
     try:
@@ -142,9 +143,15 @@ SUBCOMMANDS = {
 
 
 def _study(options: argparse.Namespace) -> int:
-    from bapfate.app.launch import launch
+    from bapfate.app.sweep import start
 
-    return launch(options)
+    for word in options.overrides:
+        nearest = get_close_matches(word, SUBCOMMANDS, n=1)
+        hint = f"Did you mean `bapfate {nearest[0]}`?" if nearest else f"For a file, write data.path={word}"
+        require(
+            "=" in word[1:] or word.startswith("~"), f"{word!r} is neither a command nor KEY=VALUE. {hint}"
+        )
+    return start(options)
 
 
 def _inspect(options: argparse.Namespace) -> None:
@@ -166,7 +173,7 @@ def _redraw(options: argparse.Namespace) -> None:
 
 
 def _compare(options: argparse.Namespace) -> None:
-    from bapfate.app.compare import compare
+    from bapfate.app.mlflow.compare import compare
 
     print(compare(options.experiment, options.to))
 
@@ -174,9 +181,11 @@ def _compare(options: argparse.Namespace) -> None:
 def _track(options: argparse.Namespace) -> None:
     from bapfate.app.mlflow.runs import log_run
     from bapfate.app.provenance import run_folders
+    from bapfate.app.staging import claimed
 
     for folder in run_folders(options.runs):
-        added = log_run(folder, options.experiment, once=True)
+        with claimed(folder, wait=True):
+            added = log_run(folder, options.experiment, once=True)
         print(f"{folder}: {'logged' if added else 'already in MLflow'}")
 
 

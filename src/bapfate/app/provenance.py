@@ -17,7 +17,18 @@ from bapfate.data.samples import Samples
 from bapfate.errors import InputError
 
 FILE = "run.json"
-LIBRARIES = ("bapfate", "numpy", "pandas", "scipy", "scikit-learn", "optuna", "hydra-core", "mlflow")
+LIBRARIES = (
+    "bapfate",
+    "numpy",
+    "pandas",
+    "scipy",
+    "scikit-learn",
+    "optuna",
+    "shap",
+    "statsmodels",
+    "hydra-core",
+    "mlflow",
+)
 # These say where and how fast a job runs, and never change its results.
 INCIDENTAL = ("out", "workers", "tracking.", "data.path", "data.folder")
 # Short names for the keys that runs are most often told apart by.

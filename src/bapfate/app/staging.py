@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
-from bapfate.errors import require
+from bapfate.errors import InputError, require
 
 # Marks a folder as ours, and lists the files in it that we wrote.
 CONTENTS = ".bapfate.json"
@@ -28,8 +28,13 @@ def require_replaceable(folder: Path) -> None:
         not target.exists() or (target / CONTENTS).is_file() or not any(target.iterdir()),
         f"{folder} holds files and is not a folder of bapfate's results, so it is left alone. {remedy}",
     )
+    inner = [path for path in target.rglob("*") if path.is_dir() and not path.is_symlink()]
+    require(
+        not target.exists() or all(map(_is_writable, [target, *inner, *own_files(target)])),
+        f"{folder} is write-protected, or something in it is, so it is left alone. Name another folder.",
+    )
     parent = next(parent for parent in target.parents if parent.exists())
-    writable = parent.is_dir() and os.access(parent, os.W_OK)
+    writable = parent.is_dir() and _is_writable(parent)
     require(writable, f"{folder} cannot be made in {parent}. Name a place that you may write to.")
 
 
@@ -44,11 +49,27 @@ def require_not_among_results(inputs: Sequence[Path], folder: Path) -> None:
 
 
 @contextmanager
+def claimed(folder: Path, *, wait: bool = False) -> Iterator[None]:
+    """Keeps other runs from replacing the folder. Whoever has claimed it can claim it again."""
+    # A lock file cannot be removed safely, so it is kept out of the user's folders.
+    name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+    lock = FileLock(Path(tempfile.gettempdir()) / f"bapfate-{name}.lock", is_singleton=True)
+    try:
+        held = lock.acquire(blocking=wait)
+    except Timeout:
+        raise InputError(
+            f"Another run is writing to {folder}. Wait for it, or name another folder."
+        ) from None
+    with held:
+        yield
+
+
+@contextmanager
 def writing(folder: Path) -> Iterator[Path]:
     """Yields an empty folder, which takes the place of `folder` once it has been filled without error."""
     target = folder.resolve()
     staging, earlier = (target.with_name(f".{target.name}.{state}") for state in ("partial", "replaced"))
-    with _lock(target):
+    with claimed(folder, wait=True):
         _retire(earlier, target)
         require_replaceable(folder)
         shutil.rmtree(staging, ignore_errors=True)
@@ -115,7 +136,6 @@ def _carry_over(source: Path, target: Path) -> None:
     source.rmdir()
 
 
-def _lock(target: Path) -> FileLock:
-    # A lock file cannot be removed safely, so it is kept out of the user's folders.
-    name = hashlib.sha256(os.fsencode(target)).hexdigest()[:16]
-    return FileLock(Path(tempfile.gettempdir()) / f"bapfate-{name}.lock")
+def _is_writable(path: Path) -> bool:
+    # An administrator may write anywhere, but protects a folder for the same reason as others do.
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)

@@ -1,5 +1,6 @@
 """How a job ended, and what the terminal is told."""
 
+import gc
 import logging
 import os
 import signal
@@ -21,23 +22,29 @@ SECONDS_TO_TIDY_UP = 3
 
 @dataclass(frozen=True)
 class Outcome:
-    message: str
+    """A job that failed in part has both results and an error."""
+
+    results: str = ""
+    error: str = ""
     status: int = 0
     folder: Path | None = None
     skipped: bool = False
 
 
-def show_progress(level: int = logging.INFO) -> None:
-    """Send the library's messages to standard error, leaving standard output to results."""
+def prepare_process(level: int = logging.INFO) -> None:
+    """For each process of the command, never a notebook's. Progress goes to standard error."""
     logger = logging.getLogger("bapfate")
     logger.handlers = [logging.StreamHandler()]
     logger.setLevel(level)
+    # At Python's default threshold, importing the libraries spends half a second collecting garbage.
+    gc.set_threshold(30_000)
 
 
 @contextmanager
 def stopping_promptly() -> Iterator[None]:
     """Treat SIGTERM as Ctrl-C. Threads in mid-search cannot be interrupted, so they are not waited for."""
     # Leaving abruptly is safe: folders and the store survive even SIGKILL.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # it would tell of what it tidies up
     deadline = threading.Timer(SECONDS_TO_TIDY_UP, lambda: os._exit(announce_stop()))
     deadline.daemon = True
 
@@ -62,17 +69,17 @@ def announce_stop() -> int:
 
 
 def announce_run(outcome: Outcome) -> int:
-    if outcome.status:
-        print(f"Error: {outcome.message}", file=sys.stderr)
-    else:
-        print(outcome.message)
+    if outcome.results:
+        print(outcome.results, flush=True)
+    if outcome.error:
+        print(f"Error: {outcome.error}", file=sys.stderr)
     return outcome.status
 
 
 def announce_sweep(outcomes: Sequence[Outcome]) -> int:
     failures = [outcome for outcome in outcomes if outcome.status]
     skipped = sum(outcome.skipped for outcome in outcomes)
-    for message, count in Counter(failure.message for failure in failures).items():
+    for message, count in Counter(failure.error for failure in failures).items():
         print(f"Error in {count} of {len(outcomes)} jobs: {message}", file=sys.stderr)
     finished = len(outcomes) - skipped - len(failures)
     print(f"Sweep: {finished} finished, {skipped} skipped as already done, {len(failures)} failed.")

@@ -1,53 +1,55 @@
 """Loading MLflow and creating its store take seconds, which a second process spends during the study."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
-from multiprocessing.connection import Connection
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+
+from bapfate.app.terminal import prepare_process
 
 
 @contextmanager
-def background_tracker() -> Iterator[Callable[[Path], None]]:
-    """Yields a function that logs one run's folder, and raises what `tracking.log_run` raised."""
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_wait_and_log, args=(theirs,), daemon=True)
-    with closing(theirs):
-        process.start()
+def background_logger() -> Iterator[Callable[[Path], None]]:
+    """Yields a function that logs one run's folder, and raises what `log_run` raised."""
 
     def log_run(folder: Path) -> None:
         try:
-            ours.send(folder)
-            error = ours.recv()
-        except (EOFError, ConnectionError):
-            error = OSError("The process that logs to MLflow stopped early.")
-        if error is not None:
-            raise error
+            pool.submit(_log, folder).result()
+        except BrokenExecutor:
+            raise OSError("The process that logs to MLflow stopped early.") from None
 
-    try:
-        yield log_run
-    finally:
-        process.kill()  # the store survives a kill at any moment
-        process.join()
-        ours.close()
-
-
-def _wait_and_log(parent: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
-    from bapfate.app.mlflow.runs import log_run
-    from bapfate.app.mlflow.store import open_store
-    from bapfate.errors import InputError
-
-    # A store that is down is reported below, once there is something to lose.
-    with suppress(OSError), open_store():
-        pass
-    with suppress(EOFError, ConnectionError):  # the parent was killed
-        folder = parent.recv()
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        pool.submit(_prepare)  # a store that is down is reported later, once there is something to lose
+        workers = set(multiprocessing.active_children()) - others
         try:
-            log_run(folder, once=False)
-        except (OSError, InputError) as error:
-            parent.send(error)
-        else:
-            parent.send(None)
+            yield log_run
+        finally:
+            for worker in workers:
+                worker.kill()  # a refused run need not wait, and the store survives a kill at any moment
+
+
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    prepare_process()
+    from bapfate.app.mlflow.runs import open_store
+
+    with open_store():
+        pass
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _log(folder: Path) -> None:
+    from bapfate.app.mlflow.runs import log_run
+
+    log_run(folder, once=False)

@@ -2,35 +2,25 @@
 
 import os
 import shutil
-import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 from urllib.request import url2pathname
 
 from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.entities import Experiment, Param, Run, RunInfo
+from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
 
 from bapfate.app.staging import own_files
 from bapfate.errors import InputError, require
-
-# MLflow reads these on import. They switch off its calls home and its chatter, and make a server that is
-# down an error within seconds rather than minutes.
-os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-os.environ.setdefault("MLFLOW_MODEL_CATALOG_URI", "")
-os.environ.setdefault("MLFLOW_DISABLE_AGENT_HINT", "true")
-os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
-os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
-os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
-
-from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, Run
-from mlflow.exceptions import MlflowException
-from sqlalchemy.exc import SQLAlchemyError
 
 SQLITE = "sqlite:///"
 # Tags. Every run of ours has the first; those of a study have the second.
@@ -47,16 +37,6 @@ class TrackingError(OSError):
 
 
 @dataclass(frozen=True)
-class TrackedRun:
-    id: str
-    params: Mapping[str, str]
-    metrics: Mapping[str, float]
-    ended: int
-    """Milliseconds since 1970."""
-    artifact_uri: str
-
-
-@dataclass(frozen=True)
 class Store:
     client: MlflowClient
     uri: str
@@ -64,93 +44,68 @@ class Store:
     """Where a local store keeps files; a server decides for itself."""
     scratch: Path
 
-    def finished_runs(self, experiment: str | None = None) -> list[TrackedRun]:
-        """The studies of one experiment or of all, the latest first."""
-        ids = self._experiment_ids(experiment)
-        if experiment is not None and not ids:
-            names = ", ".join(one.name for one in self.client.search_experiments())
-            raise InputError(f"There is no experiment {experiment!r} in {self.uri}. It has: {names}.")
-        return self._finished(ids, "%")
+    def experiments(self) -> list[Experiment]:
+        return list(_pages(self.client.search_experiments))
 
-    def find(self, experiment: str, fingerprint: str) -> TrackedRun | None:
-        return next(iter(self._finished(self._experiment_ids(experiment), fingerprint)), None)
+    def studies(self, experiment: str | None = None, fingerprint: str = "%") -> Iterator[Run]:
+        """The finished studies of one experiment or of all, the latest first."""
+        wanted = f"attributes.status = 'FINISHED' and tags.`{FINGERPRINT}` LIKE '{fingerprint}'"
+        return self._search(experiment, wanted)
 
-    def folder(self, run: TrackedRun) -> Path:
+    def require_experiment(self, name: str) -> None:
+        if name not in (names := [one.name for one in self.experiments()]):
+            raise InputError(f"There is no experiment {name!r} in {self.uri}. It has: {', '.join(names)}.")
+
+    def folder(self, run: Run) -> Path:
         """The run's files, for reading only. A download lasts until the store is closed."""
-        address = urlsplit(run.artifact_uri)
+        address = urlsplit(run.info.artifact_uri)
         if address.scheme == "file":
             return Path(url2pathname(address.path))
-        return Path(self.client.download_artifacts(run.id, "", tempfile.mkdtemp(dir=self.scratch)))
+        return Path(self.client.download_artifacts(run.info.run_id, "", tempfile.mkdtemp(dir=self.scratch)))
 
-    def log(
+    @contextmanager
+    def new_run(
         self,
         experiment: str,
         name: str,
-        folder: Path,
-        *,
-        params: Mapping[str, object] | None = None,
-        metrics: Mapping[str, float] | None = None,
+        params: Mapping[str, object],
         tags: Mapping[str, str] | None = None,
-        curves: Mapping[str, Mapping[int, float]] | None = None,
         started: float | None = None,
         status: str = "FINISHED",
-    ) -> None:
-        """Add a run with a folder's files. It takes `status` only once everything has arrived."""
+    ) -> Iterator[RunInfo]:
+        """The run takes `status` only once everything has arrived."""
         now = time.time()
-        stamp = int(now * 1000)
-        points = [Metric(key, value, stamp, 0) for key, value in (metrics or {}).items()]
-        for key, curve in (curves or {}).items():
-            points += [Metric(key, value, stamp, step) for step, value in curve.items()]
+        tags = {**(tags or {}), LOGGED_AT: str(int(now)), "mlflow.source.name": "bapfate"}
         run = self.client.create_run(
-            self._experiment_to_write(experiment),
-            start_time=int((started or now) * 1000),
-            tags={**(tags or {}), LOGGED_AT: str(int(now))},
-            run_name=name,
-        ).info.run_id
+            self._to_write(experiment), int((started or now) * 1000), tags, name
+        ).info
         ending = "KILLED"
         try:
-            self.client.log_batch(run, points, [Param(key, str(one)) for key, one in (params or {}).items()])
-            self._upload(run, folder)
+            self.client.log_batch(run.run_id, params=[Param(key, str(one)) for key, one in params.items()])
+            yield run
             ending = status
         finally:
-            self.client.set_terminated(run, ending)
+            self.client.set_terminated(run.run_id, ending)
+
+    def upload(self, run: RunInfo, folder: Path) -> None:
+        # What a user has added to the folder is theirs, and is not sent anywhere.
+        for path in own_files(folder):
+            inner = path.parent.relative_to(folder)
+            self.client.log_artifact(run.run_id, str(path), inner.as_posix() if inner.parts else None)
 
     def close_abandoned(self, fingerprint: str | None = None) -> None:
         """Mark as KILLED the runs whose upload was cut short."""
         # A local store is locked while we have it open, so nobody else can be in mid-upload.
         cutoff = float("inf") if self.artifacts else time.time() - LONGEST_UPLOAD_SECONDS
-        ours = f"attributes.status = 'RUNNING' and tags.`{LOGGED_AT}` LIKE '%'"
-        for run in self._search(self._experiment_ids(None), ours):
+        for run in list(self._search(None, f"attributes.status = 'RUNNING' and tags.`{LOGGED_AT}` LIKE '%'")):
             if int(run.data.tags[LOGGED_AT]) < cutoff or run.data.tags.get(FINGERPRINT, "") == fingerprint:
                 self.client.set_terminated(run.info.run_id, "KILLED")
 
-    def _upload(self, run: str, folder: Path) -> None:
-        # What a user has added to the folder is theirs, and is not sent anywhere.
-        for path in own_files(folder):
-            inner = path.parent.relative_to(folder)
-            self.client.log_artifact(run, str(path), inner.as_posix() if inner.parts else None)
+    def _search(self, experiment: str | None, condition: str) -> Iterator[Run]:
+        ids = [one.experiment_id for one in self.experiments() if experiment in (None, one.name)]
+        return _pages(partial(self.client.search_runs, ids, condition)) if ids else iter(())
 
-    def _finished(self, experiment_ids: list[str], fingerprint: str) -> list[TrackedRun]:
-        wanted = f"attributes.status = 'FINISHED' and tags.`{FINGERPRINT}` LIKE '{fingerprint}'"
-        return [
-            TrackedRun(
-                run.info.run_id, run.data.params, run.data.metrics, run.info.end_time, run.info.artifact_uri
-            )
-            for run in self._search(experiment_ids, wanted)
-        ]
-
-    def _search(self, experiment_ids: list[str], condition: str) -> Iterator[Run]:
-        token = None
-        while experiment_ids:
-            page = self.client.search_runs(experiment_ids, condition, page_token=token)
-            yield from page
-            if not (token := page.token):
-                return
-
-    def _experiment_ids(self, name: str | None) -> list[str]:
-        return [one.experiment_id for one in self.client.search_experiments() if name in (None, one.name)]
-
-    def _experiment_to_write(self, name: str) -> str:
+    def _to_write(self, name: str) -> str:
         if (experiment := self.client.get_experiment_by_name(name)) is None:
             # Without this tag the UI takes the experiment for one on language models.
             tags = {"mlflow.experimentKind": "custom_model_development"}
@@ -175,29 +130,24 @@ def server_address() -> str | None:
     return _without_password(uri) if uri.startswith(("http://", "https://")) else None
 
 
-def _local_database() -> Path | None:
-    uri = os.environ.get("MLFLOW_TRACKING_URI") or f"{SQLITE}mlruns/mlflow.db"
-    return Path(unquote(uri.removeprefix(SQLITE))).resolve() if uri.startswith(SQLITE) else None
-
-
 @contextmanager
 def open_store() -> Iterator[Store]:
     """A local store is created if need be, and belongs to this process until it is closed."""
-    database = _local_database()
-    uri = _sqlite_uri(database) if database else os.environ["MLFLOW_TRACKING_URI"]
+    uri = os.environ.get("MLFLOW_TRACKING_URI") or f"{SQLITE}mlruns/mlflow.db"
+    artifacts = None
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         try:
-            if database:
+            if uri.startswith(SQLITE):
+                database = Path(unquote(uri.removeprefix(SQLITE))).resolve()
+                uri, artifacts = _sqlite_uri(database), database.with_name("artifacts")
                 database.parent.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(f"{database}.lock"))
                 _create(database)
-            artifacts = database.with_name("artifacts") if database else None
             store = Store(MlflowClient(uri), uri, artifacts, scratch)
-            if database and artifacts and artifacts.is_dir():
-                _follow_move(database, artifacts)
+            _find_artifacts(store)
             yield store
-        except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
+        except (MlflowException, SQLAlchemyError) as error:
             raise TrackingError(
                 f"MLflow at {_without_password(uri)} failed: {_root_cause(error)}."
             ) from error
@@ -209,29 +159,28 @@ def _create(database: Path) -> None:
         return
     workshop = database.with_name(".new")
     shutil.rmtree(workshop, ignore_errors=True)
-    workshop.mkdir()
+    workshop.mkdir(exist_ok=True)
     # MLflow remembers which addresses it has set up, so this one must be new each time.
     draft = workshop / f"{time.time_ns()}.db"
-    MlflowClient(_sqlite_uri(draft))._tracking_client.store.engine.dispose()
-    draft.replace(database)
-    shutil.rmtree(workshop)
+    MlflowClient(_sqlite_uri(draft)).search_experiments()
+    # MLflow keeps the draft open, and Windows neither renames nor removes an open file.
+    shutil.copyfile(draft, workshop / "whole.db").replace(database)
+    shutil.rmtree(workshop, ignore_errors=True)
 
 
-def _follow_move(database: Path, artifacts: Path) -> None:
-    """MLflow stores absolute paths, which go stale when the folder is moved or copied."""
-    here = artifacts.as_uri()
-    with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
-        moved = connection.execute(
-            "SELECT experiment_id, artifact_location FROM experiments JOIN experiment_tags "
-            "USING (experiment_id) WHERE key = ? AND artifact_location != ?",
-            (PORTABLE, here),
-        )
-        for experiment, before in moved.fetchall():
-            for table, column in (("runs", "artifact_uri"), ("experiments", "artifact_location")):
-                connection.execute(
-                    f"UPDATE {table} SET {column} = ? || substr({column}, ?) WHERE experiment_id = ?",
-                    (here, len(before) + 1, experiment),
-                )
+def _find_artifacts(store: Store) -> None:
+    if store.artifacts and store.artifacts.is_dir():
+        here = store.artifacts.as_uri()
+        for before in {one.artifact_location for one in store.experiments() if PORTABLE in one.tags} - {here}:
+            from bapfate.app.mlflow.moving import follow_move
+
+            follow_move(store.uri, before, here)
+
+
+def _pages(search: Callable[..., Any]) -> Iterator[Any]:
+    yield from (page := search())
+    while page.token:
+        yield from (page := search(page_token=page.token))
 
 
 def _sqlite_uri(database: Path) -> str:

@@ -18,9 +18,9 @@ def serve(port: int) -> int:
     _require_free(port)
     with open_store() as store:
         store.close_abandoned()
-        newest = store.client.search_experiments(max_results=1, order_by=["creation_time DESC"])
+        latest = next(store.studies(), None)
     # MLflow's front page is about language models, so the link goes straight to the runs.
-    page = f"#/experiments/{newest[0].experiment_id}/runs?workflowType=machine_learning" if newest else ""
+    page = f"#/experiments/{latest.info.experiment_id}/runs?workflowType=machine_learning" if latest else ""
     print(f"MLflow UI: http://{HOST}:{port}/{page}\nReady in a few seconds. Ctrl-C stops it.", flush=True)
     # MLflow's defaults start sixteen processes and take 3 GB.
     command = [sys.executable, "-m", "mlflow", "ui", "--host", HOST, "--port", str(port), "--workers", "1"]

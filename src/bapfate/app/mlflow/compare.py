@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+from mlflow.entities import Run
 from tqdm import tqdm
 
 from bapfate.app import provenance
-from bapfate.app.mlflow.store import TrackedRun, open_store
-from bapfate.app.staging import require_replaceable, writing
+from bapfate.app.mlflow.store import open_store
+from bapfate.app.staging import claimed, require_replaceable, writing
 from bapfate.data.names import counted
 from bapfate.data.samples import KEYS
 from bapfate.errors import require
@@ -34,10 +35,10 @@ def compare(experiment: str | None, to: Path) -> str:
         not (to / provenance.FILE).exists(),
         f"--to {to} holds a run, which the comparison would replace. Name another, such as comparison.",
     )
-    with open_store() as store:
-        modelled = sorted(
-            (run for run in store.finished_runs(experiment) if "mse" in run.metrics), key=_place
-        )
+    with claimed(to), open_store() as store:
+        if experiment is not None:
+            store.require_experiment(experiment)
+        modelled = sorted((run for run in store.studies(experiment) if "mse" in run.data.metrics), key=_place)
         folders = [store.folder(run) for run in tqdm(modelled, "Reading runs", disable=None, leave=False)]
         runs = [
             _read_run(run, folder)
@@ -53,15 +54,16 @@ def compare(experiment: str | None, to: Path) -> str:
         )
         with writing(to) as staging:
             findings = write_comparison(group_runs(runs), staging)
-        store.log(experiment or "comparisons", "comparison", to, params={"runs": len(runs)})
+        with store.new_run(experiment or "comparisons", "comparison", {"runs": len(runs)}) as logged:
+            store.upload(logged, to)
     verdicts = [f"{finding.question}: {finding.answer}" for finding in findings]
     return "\n".join([*verdicts, ONE_SPLIT, f"Results: {to / FILE}"])
 
 
-def _place(run: TrackedRun) -> tuple[int, int, str, int]:
+def _place(run: Run) -> tuple[int, int, str, int]:
     """The order of the paper's tables, each algorithm before its variants."""
-    names, label = [*ALGORITHMS, run.params["algo.name"]], _label(run.params)
-    return names.index(run.params["algo.name"]), len(label), label, int(run.params["seed"])
+    names, label = [*ALGORITHMS, run.data.params["algo.name"]], _label(run.data.params)
+    return names.index(run.data.params["algo.name"]), len(label), label, int(run.data.params["seed"])
 
 
 def _label(params: Mapping[str, str]) -> str:
@@ -73,8 +75,8 @@ def _label(params: Mapping[str, str]) -> str:
     return f"{label} ({', '.join(changed)})" if changed else label
 
 
-def _read_run(run: TrackedRun, folder: Path) -> OptimiserRun:
-    params = run.params
+def _read_run(run: Run, folder: Path) -> OptimiserRun:
+    params = run.data.params
     data = DataSet(
         params["data.digest"],
         params["data"],
@@ -90,7 +92,7 @@ def _read_run(run: TrackedRun, folder: Path) -> OptimiserRun:
         data=data,
         protocol={key: params[key] for key in sorted(params) if key.partition(".")[0] in PROTOCOL},
         code=params["code"],
-        ended=run.ended,
+        ended=run.info.end_time,
         selection=_metrics(run, "selection_") or {"mse": float(best_so_far(trials).iloc[-1])},
         held_out=_metrics(run, ""),
         trials=trials,
@@ -98,8 +100,8 @@ def _read_run(run: TrackedRun, folder: Path) -> OptimiserRun:
     )
 
 
-def _metrics(run: TrackedRun, prefix: str) -> dict[str, float]:
-    return {name: run.metrics[prefix + name] for name in LABELS if prefix + name in run.metrics}
+def _metrics(run: Run, prefix: str) -> dict[str, float]:
+    return {name: run.data.metrics[prefix + name] for name in LABELS if prefix + name in run.data.metrics}
 
 
 def _read_samples(folder: Path, target: str) -> pd.DataFrame:

@@ -3,7 +3,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bapfate.app.quoting import quote_override
+from bapfate.app.quoting import quote_override, readable, with_typed_keys
 
 
 def understood(override, sweep=False):
@@ -13,7 +13,7 @@ def understood(override, sweep=False):
     texts = (
         parsed.sweep_string_iterator() if parsed.is_sweep_override() else [parsed.get_value_element_as_str()]
     )
-    return [parser.parse_override(f"key={text}").value() for text in texts]
+    return [with_typed_keys(parser.parse_override(f"key={text}").value()) for text in texts]
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,12 @@ def understood(override, sweep=False):
         ("data.separator=,", ","),
         ("data.units={bap:ng/m3,pm10:ug/m3}", {"bap": "ng/m3", "pm10": "ug/m3"}),
         ("data.units={bap:ng/m³}", {"bap": "ng/m³"}),
+        ("data.units={B[a]P:ng/m³, PM2.5 (µg/m³): mg/m3}", {"B[a]P": "ng/m³", "PM2.5 (µg/m³)": "mg/m3"}),
+        ("data.rename_stations={Łódź-Widzew:Łódź,007:京都}", {"Łódź-Widzew": "Łódź", "007": "京都"}),
+        ("data.per_file={pogoda ż.csv:{date_format:%H:%M}}", {"pogoda ż.csv": {"date_format": "%H:%M"}}),
+        ("rules.fixed_cuts={B[a]P:[1,5]}", {"B[a]P": [1, 5]}),
+        ('report.labels={pm10:PM₁₀,"1,3: b":x}', {"pm10": "PM₁₀", "1,3: b": "x"}),
+        ("report.labels={}", {}),
         ("out=1.10", "1.10"),
         ("out=results/${seed}", "results/${seed}"),
         ("steps=[model,report]", ["model", "report"]),
@@ -69,3 +75,10 @@ def test_a_comma_in_the_name_of_an_existing_file_is_no_sweep(tmp_path):
 @given(st.text("abZ019 ()[],.-_µł日#&;=:'", max_size=12))
 def test_any_name_arrives_as_typed(middle):
     assert understood(f"data.target=x{middle}y") == [f"x{middle}y"]
+
+
+@given(st.text("abZ019 ()[],.-_µł日#&;=:'", max_size=12))
+def test_a_mapping_is_recorded_so_that_it_can_be_typed_again(middle):
+    recorded = readable(quote_override(f'data.units={{"x{middle}":ppb}}', sweep=False))
+    assert f"x{middle}" in recorded
+    assert understood(recorded) == [{f"x{middle}": "ppb"}]
