@@ -1,6 +1,8 @@
 """The comparison of optimisers, on simulated runs with a planted order."""
 
 import html
+import shutil
+import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +12,7 @@ import pytest
 from bapfate.report.blocks import Table
 from bapfate.report.comparison import figures, tables, write_comparison
 from bapfate.report.comparison.measures import group_tests
-from bapfate.report.comparison.verdict import caveats, ranking_verdict, verdict
+from bapfate.report.comparison.verdict import caveats, plain_answer, ranking_verdict, verdict
 from bapfate.report.latex import latex
 from bapfate.stats.comparison import friedman
 from bapfate.stats.comparison_runs import DataSet, OptimiserRun, best_so_far, group_runs
@@ -92,6 +94,32 @@ def test_the_verdict_finds_the_planted_order_and_no_other(group):
     text = verdict(group, group_tests(group))
     assert "HSA-SCA is better than SCA; worse than PSO; not told apart from Random search." in text
     assert text.endswith("HSA-SCA is not told apart from any of the 3 rivals.")
+
+
+@pytest.mark.parametrize(
+    ("seeds", "handicap", "words"),
+    [
+        (8, -1, ("Yes", "8 of 8 seeds", "place 1 of 4")),
+        (8, 1, ("No: another", "0 of 8", "place 4")),
+        (8, 0, ("No: it is not",)),
+        (2, -1, ("Too few", "2 of 2")),
+    ],
+)
+def test_the_page_says_plainly_whether_the_first_algorithm_won(seeds, handicap, words):
+    runs = [
+        replace(run, held_out={"mse": run.held_out["mse"] + handicap * (run.algorithm == "HSA-SCA")})
+        for run in sweep(seeds)
+    ]
+    assert all(word in plain_answer(group_runs(runs)[0]) for word in words)
+
+
+def test_the_swarms_best_member_is_the_runs_score_over_all_folds():
+    run = simulated_run("SCA", 0)
+    trials = pd.concat(
+        [run.trials, run.trials.assign(fold=2, score=run.trials["score"] + 5)], ignore_index=True
+    )
+    (chart,) = figures.swarm_chart(group_runs([replace(run, trials=trials)])[0], "")
+    assert chart.table.query("measure == 'Selection MSE'")["value"].min() == best_so_far(trials).iloc[-1]
 
 
 def test_two_seeds_give_no_verdict():
@@ -177,10 +205,21 @@ def test_the_page_has_every_table_and_figure(tmp_path, group):
         assert words in text
     assert all(f"paper's Table {number})" in text for number in range(1, 6))
     assert all(f"paper's Figure {number})" in text for number in (1, 4, 5, 6))
-    assert [finding.question for finding in findings][1:] == ["another", "Across data sets", "Not compared"]
+    assert [finding.question for finding in findings][2:] == [
+        "Did HSA-SCA win on another?",
+        "another",
+        "Across data sets",
+        "Not compared",
+    ]
+    assert "35 runs of 4 algorithms" in text  # the lone run is not among them
+    assert 'href="tables/group1_table5_held_out.tex"' in page
     stems = {suffix: {path.stem for path in tmp_path.glob(f"tables/*.{suffix}")} for suffix in ("csv", "tex")}
     assert stems["csv"] == stems["tex"] >= {"group1_table5_held_out", "ranks1_held_out", "budgets1"}
     assert "simulated" in (tmp_path / "tables" / "groups.tex").read_text(encoding="utf-8")
     summary = pd.read_csv(tmp_path / "tables" / "group1_table1_selection_mse.csv", index_col=0)
     assert summary["Mean"].to_dict() == pytest.approx(LEVELS, abs=0.15)
     assert len(pd.read_csv(tmp_path / "runs.csv")) == 36
+    if shutil.which("pdflatex"):
+        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "tables.tex"]
+        log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+        assert "Overfull" not in log

@@ -1,4 +1,6 @@
-"""A page's table as LaTeX, for the booktabs package."""
+"""A page's table as LaTeX, for the booktabs and graphicx packages."""
+
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -43,13 +45,29 @@ def latex(table: Table) -> str:
         r"\begin{table}",
         r"\centering\footnotesize",
         rf"\caption{{{table.caption.translate(ESCAPES)}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
         header,
         r"\midrule",
         *rows,
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def document(stems: Sequence[str]) -> str:
+    """A whole document that sets the tables in these files."""
+    lines = [
+        r"\documentclass{article}",
+        r"\usepackage[T1]{fontenc}",
+        r"\usepackage[margin=2cm]{geometry}",
+        r"\usepackage{booktabs,graphicx}",
+        r"\begin{document}",
+        # LaTeX holds only so many tables in waiting.
+        *(rf"\input{{{stem}}}" + r"\clearpage" * (place % 4 == 0) for place, stem in enumerate(stems, 1)),
+        r"\end{document}",
     ]
     return "\n".join(lines) + "\n"

@@ -39,7 +39,10 @@ def write_page(
     )
     beside = {file.relative_to(folder).as_posix() for depth in ("*", "*/*") for file in folder.glob(depth)}
     environment.filters.update(
-        kind=lambda block: type(block).__name__, base64=_base64, linked=partial(_linked, files=beside)
+        also_latex=partial(_also_latex, files=beside),
+        kind=lambda block: type(block).__name__,
+        base64=_base64,
+        linked=partial(_linked, files=beside),
     )
     html = environment.from_string(template).render(
         page=with_grids(page),
@@ -70,6 +73,11 @@ def _linked(text: str, files: Collection[str]) -> Markup:
     return Markup().join(
         link.format(quote(one), one) if one in files else one for one in FILE_NAME.split(text)
     )
+
+
+def _also_latex(file: str, files: Collection[str]) -> str:
+    twin = f"{file.removesuffix('.csv')}.tex"
+    return f"{file}, {twin}" if twin in files else file
 
 
 def _base64(content: bytes) -> str:

@@ -5,6 +5,7 @@ A run that is missing is NaN. The tests take lower scores to be better.
 
 import math
 from dataclasses import asdict, dataclass, fields, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -81,6 +82,30 @@ def paired_tests(scores: pd.DataFrame, reference: str) -> pd.DataFrame:
         [table["holm_p"].isna(), table["holm_p"] >= ALPHA, ahead], ["untested", "unclear", "better"], "worse"
     )
     return table
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The reference against all its rivals at once."""
+
+    outcome: Literal["won", "lost", "undecided", "untested"]
+    """It has won only if it is better than every rival, and lost if any rival is better."""
+    place: int
+    """By the mean score."""
+    seeds: int
+    """Those that every algorithm ran."""
+    seeds_won: int
+
+
+def contest(scores: pd.DataFrame, reference: str) -> Contest:
+    outcomes = set(paired_tests(scores, reference)["outcome"])
+    shared, place = scores.dropna(), int(scores.mean().rank(method="min")[reference])
+    counts = place, len(shared), int((shared[reference] < shared.drop(columns=reference).min(axis=1)).sum())
+    if outcomes == {"better"}:
+        return Contest("won", *counts)
+    if "worse" in outcomes:
+        return Contest("lost", *counts)
+    return Contest("untested" if outcomes == {"untested"} else "undecided", *counts)
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,11 @@ class OptimiserRun:
     def last_search(self) -> pd.DataFrame:
         return self.trials[self.trials["fold"] == self.trials["fold"].max()]
 
+    def final_scores(self) -> pd.Series:
+        """The final population's, best first. Like the run's own score, each is a mean over the folds."""
+        members = self.trials[self.trials["final_population"]].sort_values("score")
+        return members["score"].groupby(members.groupby("fold").cumcount()).mean()
+
     def hyperparameters(self) -> dict[str, object]:
         best = self.last_search.nsmallest(1, "score").drop(columns=list(BOOKKEEPING)).dropna(axis=1)
         return next(iter(best.to_dict("records")), {})

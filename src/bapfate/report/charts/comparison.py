@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from bapfate.report import style
 
@@ -20,8 +20,7 @@ ROLE_COLOURS = {"training": style.GREY, "selection": style.BLUE, "held out": sty
 def draw_split(figure: Figure, table: pd.DataFrame, *, target: str) -> None:
     axes = figure.subplots()
     _scatter_by_role(axes, table, "start", "observed")
-    locator = dates.AutoDateLocator()
-    axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+    style.date_ticks(axes.xaxis)
     axes.set_ylabel(style.shorten(target))
     figure.legend(loc="outside lower center", ncols=3, markerscale=2)
 
@@ -131,6 +130,9 @@ def draw_effects(figure: Figure, table: pd.DataFrame, *, reference: str) -> None
         axes.scatter(rows["advantage"], places, s=16, c=colours, zorder=3)
         _finish_rows(axes, rivals, f"Rival minus {style.shorten(reference, 24)}")
         axes.set_title(measure)
+    outcomes = {f"{reference} better": style.BLUE, "undecided": style.GREY, f"{reference} worse": style.RED}
+    key = [Line2D([], [], color=colour, marker="o", label=name) for name, colour in outcomes.items()]
+    figure.legend(handles=key, loc="outside lower center", ncols=3)
 
 
 def draw_critical_difference(

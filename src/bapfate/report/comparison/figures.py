@@ -57,8 +57,7 @@ def spread_chart(group: RunGroup, stage: str, prefix: str) -> list[Chart]:
 
 def swarm_chart(group: RunGroup, prefix: str) -> list[Chart]:
     members = pd.concat(
-        run.last_search.loc[run.last_search["final_population"], ["score"]].assign(algorithm=run.algorithm)
-        for run in group.best_runs()
+        run.final_scores().to_frame("score").assign(algorithm=run.algorithm) for run in group.best_runs()
     )
     scored = members[np.isfinite(members["score"])]
     if scored.empty:
@@ -70,6 +69,8 @@ def swarm_chart(group: RunGroup, prefix: str) -> list[Chart]:
     caption = (
         "The final population of each algorithm's best run (the swarm plots of the paper's Figures 2 and 3)."
     )
+    if any(run.trials["fold"].nunique() > 1 for run in group.runs):
+        caption += " A point is the mean over the folds of the best member, of the second best, and so on."
     if len(shown) < len(members):
         hidden = (
             members["algorithm"].value_counts(sort=False).sub(shown["algorithm"].value_counts(), fill_value=0)
@@ -155,11 +156,11 @@ def effect_chart(group: RunGroup, tests: Mapping[str, pd.DataFrame], prefix: str
         table.assign(measure=measure_name(group, stage)) for stage, table in zip(tests, tables, strict=True)
     )
     caption = (
-        f"Mean differences with 95% intervals; to the right {reference} has the lower score. After Holm's "
-        "correction it is better than the blue rivals, worse than the red, and undecided against the grey."
+        f"Mean differences with 95% intervals; to the right {reference} has the lower score. The colours "
+        "give the outcome after Holm's correction."
     )
     drawing = partial(draw.draw_effects, reference=reference)
-    return [Chart(f"{prefix}effects", caption + "".join(notes), table, drawing, _row_height(group))]
+    return [Chart(f"{prefix}effects", caption + "".join(notes), table, drawing, _row_height(group) + 0.3)]
 
 
 def _without_bystanders(group: RunGroup, table: pd.DataFrame, stage: str) -> tuple[pd.DataFrame, str]:

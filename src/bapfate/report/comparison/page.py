@@ -25,8 +25,8 @@ from bapfate.report.blocks import (
 from bapfate.report.charts.comparison import draw_critical_difference
 from bapfate.report.comparison import figures, tables
 from bapfate.report.comparison.measures import STAGES, group_tests, measure_name, stages_of
-from bapfate.report.comparison.verdict import ONE_SPLIT, caveats, ranking_verdict, verdict
-from bapfate.report.latex import latex
+from bapfate.report.comparison.verdict import ONE_SPLIT, caveats, plain_answer, ranking_verdict, verdict
+from bapfate.report.latex import document, latex
 from bapfate.report.page import Page, write_page
 from bapfate.report.wording import listing
 from bapfate.stats.comparison import friedman
@@ -53,26 +53,35 @@ def write_comparison(
         sections += _ranking_section(family, names, f"ranks{place}_")
     sections.append(_overview_section(groups, names))
 
-    (folder / "tables").mkdir(parents=True, exist_ok=True)
     simulated = any(group.data.simulated for group in groups)
-    blocks = unfolded([block for section in sections for block in section.blocks])
-    for table in (block for block in blocks if isinstance(block, Table)):
-        path = folder / str(table.file)
-        write_csv(table.frame, path)
-        marked = replace(table, caption=table.caption + " From simulated data." * simulated)
-        path.with_suffix(".tex").write_text(latex(marked), encoding="utf-8")
+    _write_tables(sections, folder, simulated)
     write_csv(_run_list(groups), folder / "runs.csv")
 
-    runs = [run for group in groups for run in group.runs]
-    subtitle = (
-        f"{counted(len(runs), 'run')} of {counted(len({run.algorithm for run in runs}), 'algorithm')} "
-        f"on {listing(dict.fromkeys(group.data.name for group in groups), 4)}"
-    )
+    runs = [run for group in compared for run in group.runs]
+    subtitle = "No two runs share their data and settings"
+    if runs:
+        subtitle = (
+            f"{counted(len(runs), 'run')} of {counted(len({run.algorithm for run in runs}), 'algorithm')} "
+            f"on {listing(dict.fromkeys(group.data.name for group in compared), 4)}"
+        )
     credit = list(dict.fromkeys(line for group in groups for line in group.data.credit))
     write_page(
         Page("Optimisers compared", subtitle, sections, simulated, credit), folder / FILE, workers=workers
     )
     return [finding for section in sections for finding in section.findings]
+
+
+def _write_tables(sections: Sequence[Section], folder: Path, simulated: bool) -> None:
+    (folder / "tables").mkdir(parents=True, exist_ok=True)
+    blocks = unfolded([block for section in sections for block in section.blocks])
+    stems = []
+    for table in (block for block in blocks if isinstance(block, Table)):
+        path = folder / str(table.file)
+        write_csv(table.frame, path)
+        marked = replace(table, caption=table.caption + " From simulated data." * simulated)
+        path.with_suffix(".tex").write_text(latex(marked), encoding="utf-8")
+        stems.append(path.relative_to(folder).with_suffix("").as_posix())
+    (folder / "tables.tex").write_text(document(stems), encoding="utf-8")
 
 
 def _group_section(group: RunGroup, name: str, prefix: str) -> Section:
@@ -101,7 +110,10 @@ def _group_section(group: RunGroup, name: str, prefix: str) -> Section:
         Details("Normality and equal variances", [tables.assumption_table(group, prefix)]),
         Details("The split", figures.split_chart(group, prefix)),
     ]
-    return Section(name, blocks, [Finding(name, verdict(group, tests))], [ONE_SPLIT])
+    findings = [Finding(name, verdict(group, tests))]
+    if answer := plain_answer(group):
+        findings.insert(0, Finding(f"Did {group.algorithms[0]} win{f' on {name}' * bool(prefix)}?", answer))
+    return Section(name, blocks, findings, [ONE_SPLIT])
 
 
 def _stage_blocks(group: RunGroup, stage: str, tests: pd.DataFrame | None, prefix: str) -> list[Block]:
@@ -151,6 +163,7 @@ def _ranking_section(family: Sequence[RunGroup], names: dict[RunGroup, str], pre
 
 
 def _overview_section(groups: Sequence[RunGroup], names: dict[RunGroup, str]) -> Section:
+    shared = set.intersection(*(set(group.protocol.items()) for group in groups))
     rows = [
         {
             "Data": group.data.name,
@@ -158,16 +171,17 @@ def _overview_section(groups: Sequence[RunGroup], names: dict[RunGroup, str]) ->
             "Algorithms": len(group.algorithms),
             "Runs": len(group.runs),
         }
-        | dict(group.protocol)
+        | {key: value for key, value in group.protocol.items() if (key, value) not in shared}
         for group in groups
     ]
+    common = listing(f"{key}={value}" for key, value in sorted(shared)) or "settings of their own"
     listed = pd.DataFrame(rows, index=range(1, len(groups) + 1))
     blocks: list[Block] = [
         Paragraph(
             "Runs that differ in data, split, space, population or budget are never pooled. "
-            "runs.csv lists them all."
+            "runs.csv lists them all, and tables.tex sets every table of this page in LaTeX."
         ),
-        tables.saved_table(listed, "groups", "The groups of runs and their settings.", rows="Group"),
+        tables.saved_table(listed, "groups", f"The groups of runs. All have {common}.", rows="Group"),
     ]
     for place, family in enumerate(across_budgets(groups), 1):
         blocks.append(_budget_table(family, f"budgets{place}"))

@@ -8,14 +8,32 @@ import pandas as pd
 from bapfate.data.names import counted
 from bapfate.report.comparison.measures import in_sentence, measure_name, stages_of
 from bapfate.report.wording import listing, number, p_value
-from bapfate.stats.comparison import ALPHA, LEAST_RUNS, Ranking
+from bapfate.stats.comparison import ALPHA, LEAST_RUNS, Ranking, contest
 from bapfate.stats.comparison_runs import RunGroup
 
 ONE_SPLIT = (
     "A test over seeds speaks for that split of that data set only: seeds repeat the search, not the "
     "measurements. Failing to tell two algorithms apart does not show that they are equal."
 )
+ANSWERS = {
+    "won": "Yes: it beats every rival by more than chance.",
+    "lost": "No: another algorithm beats it by more than chance.",
+    "undecided": "No: it is not clearly better than all its rivals.",
+    "untested": "Too few seeds to tell.",
+}
 RELATIONS = {"better": "better than", "worse": "worse than", "unclear": "not told apart from"}
+
+
+def plain_answer(group: RunGroup) -> str | None:
+    """Whether the first algorithm won on unseen samples, and on how many seeds."""
+    scores, reference = group.scores("held_out"), group.algorithms[0]
+    if reference not in scores or scores.shape[1] < 2:
+        return None
+    found = contest(scores, reference)
+    return (
+        f"{ANSWERS[found.outcome]} On unseen samples {reference} had the lowest error on {found.seeds_won} "
+        f"of {counted(found.seeds, 'seed')}, and takes place {found.place} of {scores.shape[1]} by the mean."
+    )
 
 
 def verdict(group: RunGroup, tests: Mapping[str, pd.DataFrame]) -> str:
