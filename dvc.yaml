@@ -23,7 +23,7 @@ stages:
   sweep:
     cmd: >-
       python -m src.run data.path=outputs/pipeline/samples.csv out=outputs/pipeline/sweep
-      steps=[model] tracking.experiment=pipeline hydra/launcher=joblib
+      "steps=[model]" tracking.experiment=pipeline hydra/launcher=joblib
       -m algo=${sweep.algos} "seed=range(${sweep.seeds})" ${sweep.overrides}
     params:
       - conf/config.yaml: [search]

@@ -204,16 +204,16 @@ def _over_defaults(saved: Mapping[str, Any]) -> dict[str, Any]:
 def _assign(
     task: Callable[[Assignment], Result], flags: Sequence[str], config: DictConfig
 ) -> Result | InputError:
-    hydra = HydraConfig.get()
+    try:
+        settings, hydra = _resolved(config), HydraConfig.get()
+    except InputError as error:  # if it were raised, Hydra would add a message of its own
+        return error
     in_sweep = hydra.mode == RunMode.MULTIRUN
     # Repeated alone, a sweep's job could not take the whole sweep's folder.
     overrides = [readable(one) for one in hydra.overrides.task if not (in_sweep and one.startswith("out="))]
     command = shlex.join(["bapfate", *flags, *overrides])
     number, launcher = (hydra.job.num + 1, hydra.launcher) if in_sweep else (None, {})
-    try:
-        return task(Assignment(_resolved(config), command, number, launcher))
-    except InputError as error:  # if it were raised, Hydra would add a message of its own
-        return error
+    return task(Assignment(settings, command, number, launcher))
 
 
 def _unless_refused(result: Result | InputError) -> Result:

@@ -109,7 +109,12 @@ def _study(job: Job, samples: Samples, record: Record, folder: Path) -> Outcome:
     study = run_study(samples, job.settings.study)
     if failure := write_results(study, record, job.assignment.config, folder):
         return Outcome(error=f"{failure}\nThe other results are in {folder}.", status=FAILED, folder=folder)
-    results = f"{headline(study)} In {folder}" if job.in_sweep else closing_lines(study, folder)
+    try:
+        results = f"{headline(study)} In {folder}" if job.in_sweep else closing_lines(study, folder)
+    except Exception as error:  # the folder is still to be logged
+        return replace(_failure(error, None, None), results=f"Results: {folder}", folder=folder)
+    if study.crashed:
+        return Outcome(results, "A step failed. The other steps' results are kept.", FAILED, folder)
     return Outcome(results, folder=folder)
 
 

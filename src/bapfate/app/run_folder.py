@@ -11,6 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bapfate.app.pyfunc import write_mlflow_files
+from bapfate.data import DataSettings
 from bapfate.app.config import to_yaml
 from bapfate.app.provenance import Record
 from bapfate.app.staging import writing
@@ -45,13 +47,13 @@ def _write(
     study: Study, record: Record, config: Mapping[str, Any], folder: Path, failure: str | None
 ) -> str | None:
     with writing(folder) as staging:
-        for name, text in {"config.yaml": to_yaml(config)}.items():
+        for name, text in {"config.yaml": to_yaml(config), **study.documents()}.items():
             (staging / name).write_text(text, encoding="utf-8")
-        tables = study.tables()
-        for stem, table in tables.items():
+        for stem, table in study.tables().items():
             write_csv(table, staging / f"{stem}.csv")
         if study.model is not None:
             study.model.save(staging / "model")
+            write_mlflow_files(staging / "model", study.model, DataSettings(**config["data"]), record.versions)
         summary = study.summary() | {"command": record.command, "versions": record.versions}
         if "report" in study.settings.steps and not failure:
             began = time.perf_counter()
@@ -61,7 +63,7 @@ def _write(
         (staging / "summary.json").write_text(text + "\n", encoding="utf-8")
         # Under another fingerprint, a resumed sweep does not take the job for done.
         incomplete = replace(record, fingerprint=f"{record.fingerprint}-incomplete")
-        (incomplete if failure else record).save(staging)
+        (incomplete if failure or study.crashed else record).save(staging)
     return failure
 
 
@@ -70,7 +72,7 @@ def _write_report(study: Study, record: Record, config: Mapping[str, Any], folde
         from bapfate.report import Provenance, write_report
 
         provenance = Provenance(record.command, to_yaml(config), record.versions)
-        write_report(study, folder, provenance)
+        write_report(study, folder, provenance, in_run_folder=True)
     except Exception as error:
         if _is_disk_full(error):
             raise

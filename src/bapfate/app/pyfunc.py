@@ -1,0 +1,107 @@
+"""A run's model/ as an MLflow model. Saved models name this module, so it must stay where it is.
+
+MLflow's files are written as plain text, since importing MLflow would cost every run seconds.
+"""
+
+import json
+import platform
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from bapfate.app.predict import INHERITED
+from bapfate.data import DataSettings, read_measurements
+from bapfate.data.samples import KEYS
+from bapfate.errors import InputError, require
+from bapfate.model import Model
+
+XGBOOST = "xgboost" if sys.platform == "darwin" else "xgboost-cpu"
+REQUIREMENTS = ("bapfate", "mlflow", "numpy", "pandas", "scipy")
+# With these a table like the study's own is read as that was. MLflow's `model_config` can change them.
+READING = (*INHERITED, "time", "date_format", "station_column", "decimal")
+OUTPUTS = {"station": "string", "start": "datetime", "end": "datetime"}
+OUTPUTS |= {"predicted": "double", "lower": "double", "upper": "double"}
+TRACER = "bapfate_tracer"
+
+
+def write_mlflow_files(folder: Path, model: Model, data: DataSettings, versions: Mapping[str, str]) -> None:
+    """Adds them to the folder that `model` was saved in."""
+    python = platform.python_version()
+    requirements = [*(f"{name}=={version(name)}" for name in REQUIREMENTS), f"{XGBOOST}=={versions['xgboost']}"]
+    flavour = {
+        "loader_module": __name__,
+        "python_version": python,
+        "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
+        "config": json.loads(json.dumps({key: getattr(data, key) for key in READING})),
+    }
+    outputs = [{"name": name, "type": kind} for name, kind in OUTPUTS.items()]
+    inputs = _inputs(model, data)
+    files = {
+        "MLmodel": {
+            "flavors": {"python_function": flavour},
+            "mlflow_version": versions["mlflow"],
+            "signature": {"inputs": json.dumps(inputs) if inputs else None, "outputs": json.dumps(outputs)},
+            "metadata": {"target": model.target.name, "unit": model.target.unit, "simulated": model.simulated},
+        },
+        "python_env.yaml": {"python": python, "build_dependencies": ["pip"], "dependencies": ["-r requirements.txt"]},
+        "conda.yaml": {"channels": ["conda-forge"], "dependencies": [f"python={python}", "pip", {"pip": requirements}]},
+    }
+    for name, content in files.items():
+        (folder / name).write_text(yaml.safe_dump(content, sort_keys=False), encoding="utf-8")
+    (folder / "requirements.txt").write_text("\n".join(requirements) + "\n", encoding="utf-8")
+
+
+def _inputs(model: Model, data: DataSettings) -> list[dict[str, object]] | None:
+    """MLflow drops the columns that a signature does not name, so it names them only if all are known.
+
+    Their type is left open, since MLflow refuses whole numbers for a double, and "<0.1" is a value too.
+    """
+    predictors = [term.name for term in model.terms if term.role == "predictor"]
+    header = [*predictors, model.target.name, "date"] if data.path is None else []
+    if len(data.paths) == 1:
+        with suppress(OSError, ValueError):  # not plain CSV
+            header = list(pd.read_csv(data.paths[0], nrows=0))
+    if not set(predictors) <= set(header):
+        return None
+    names = dict.fromkeys([*header, *KEYS])
+    return [{"name": name, "type": "any", "required": name in predictors} for name in names]
+
+
+@dataclass(frozen=True)
+class Predictor:
+    model: Model
+    reading: Mapping[str, Any]
+
+    def predict(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A row for each of the table's, under its index. Rows that were averaged come by station and time."""
+        require(isinstance(table, pd.DataFrame), "Give a DataFrame with the columns of the study's file.")
+        predictions = self.model.forecast(read_measurements(table, **self.reading))
+        predictions = predictions.astype({"station": str})
+        rows = self._rows_read(table, predictions)
+        if rows is None:
+            return predictions.set_index(["station", "start"], drop=False).rename_axis([None, None])
+        return predictions.set_axis(rows).reindex(range(len(table))).set_axis(table.index)
+
+    def _rows_read(self, table: pd.DataFrame, predictions: pd.DataFrame) -> Sequence[int] | None:
+        """Reading sorts the rows, so a column of their positions is read with them."""
+        with suppress(InputError, KeyError):
+            # The fraction keeps it from passing for a column of row numbers, or for a code such as 999.
+            traced = read_measurements(table.assign(**{TRACER: np.arange(len(table)) + 0.25}), **self.reading)
+            positions = traced.keys().astype({"station": str}).assign(row=traced.values[TRACER].to_numpy())
+            rows = predictions[list(KEYS)].merge(positions, how="left")["row"]
+            if not self.reading.get("resample") and rows.notna().all() and rows.is_unique:
+                return rows.astype(int).tolist()
+        return None
+
+
+def _load_pyfunc(folder: str, model_config: Mapping[str, Any]) -> Predictor:
+    """MLflow calls this, by this name."""
+    return Predictor(Model.load(folder), {key: one for key, one in model_config.items() if one is not None})
