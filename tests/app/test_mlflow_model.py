@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 
 from bapfate.app.cli import main
 from bapfate.app.mlflow.store import open_store
-from tests.app.workspace import QUICK, TINY, closed_port, serving, write_stations
+from tests.app.workspace import QUICK, TINY, closed_port, serving
 
 NUMBERS = ["predicted", "lower", "upper"]
 
@@ -35,7 +35,7 @@ def finished(template, tmp_path_factory):
     """A project whose model was registered, and which was then moved."""
     folder = shutil.copytree(template, tmp_path_factory.mktemp("models") / "first")
     with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        patch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{folder.as_posix()}/mlruns/mlflow.db")
         patch.chdir(folder)
         for file in ("station.csv", "new.csv"):
             two_stations(file).to_csv(file, index=False)
@@ -68,10 +68,17 @@ def test_each_row_gets_what_the_command_predicts_for_it(expected):
 
 
 def test_a_model_of_joined_files_takes_any_table_and_averages_as_the_study_did(bapfate):
-    monthly = ("data.path=[lab.csv,weather.csv]", "data.resample=monthly", "data.coverage=0.1", "split=random")
+    monthly = (
+        "data.path=[lab.csv,weather.csv]",
+        "data.resample=monthly",
+        "data.coverage=0.1",
+        "split=random",
+    )
     assert bapfate(*monthly, "steps=[model]", *QUICK, "out=results", "tracking.enabled=false").status == 0
     assert bapfate("predict", "results", "weather.csv", "--to", "months.csv").status == 0
-    predicted = load_model("results/model").predict(pd.read_csv("weather.csv").rename(columns={"date": "Datum"}))
+    predicted = load_model("results/model").predict(
+        pd.read_csv("weather.csv").rename(columns={"date": "Datum"})
+    )
     assert_frame_equal(predicted[NUMBERS].reset_index(drop=True), pd.read_csv("months.csv")[NUMBERS])
 
 
@@ -91,28 +98,24 @@ def test_the_run_has_its_model_its_data_and_tables_to_compare(expected):
     ]
 
 
-def test_a_fresh_process_loads_it_by_run_and_by_name_after_a_move(expected, monkeypatch):
+def test_a_registered_model_follows_a_move(expected, monkeypatch):
     with open_store() as store:
-        (run,) = store.studies()
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///mlruns/mlflow.db")
-    program = f"""
-import mlflow, pandas
-for uri in ("runs:/{run.info.run_id}/model", "models:/bap/1"):
-    print(mlflow.pyfunc.load_model(uri).predict(pandas.read_csv("new.csv"))["predicted"].sum())
-"""
-    printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
-    assert list(map(float, printed.stdout.split())) == pytest.approx([expected["predicted"].sum()] * 2)
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", store.uri)
+    assert_frame_equal(load_model("models:/bap/1").predict(pd.read_csv("new.csv"))[NUMBERS], expected)
 
 
-def test_it_is_served_on_loopback(expected, monkeypatch):
+def test_a_fresh_process_serves_it_by_its_runs_uri(expected, monkeypatch):
     def post(kind, body):
         request = Request(f"{address}/invocations", body.encode(), {"Content-Type": kind})
         with build_opener(ProxyHandler({})).open(request) as answer:
             return pd.DataFrame(json.load(answer)["predictions"])[NUMBERS]
 
+    with open_store() as store:
+        uri = f"runs:/{next(store.studies()).info.run_id}/model"
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///mlruns/mlflow.db")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     port, split = closed_port(), pd.read_csv("new.csv").to_json(orient="split", index=False)
-    command = ["mlflow", "models", "serve", "-m", "results/model", "--env-manager", "local", "-p", str(port)]
+    command = ["mlflow", "models", "serve", "-m", uri, "--env-manager", "local", "-p", str(port)]
     with serving([*command, "--host", "127.0.0.1"], port) as address:
         assert_frame_equal(post("text/csv", Path("new.csv").read_text()), expected)
         assert_frame_equal(post("application/json", f'{{"dataframe_split": {split}}}'), expected)
@@ -120,5 +123,7 @@ def test_it_is_served_on_loopback(expected, monkeypatch):
 
 def test_a_run_without_tracking_never_loads_mlflow(project):
     program = "import sys; from bapfate.app.cli import main; sys.exit(main() or 'mlflow' in sys.modules)"
-    subprocess.run([sys.executable, "-c", program, *TINY, "tracking.enabled=false", "out=results"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", program, *TINY, "tracking.enabled=false", "out=results"], check=True
+    )
     assert Path("results/model/MLmodel").is_file()

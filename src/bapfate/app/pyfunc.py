@@ -35,7 +35,10 @@ TRACER = "bapfate_tracer"
 def write_mlflow_files(folder: Path, model: Model, data: DataSettings, versions: Mapping[str, str]) -> None:
     """Adds them to the folder that `model` was saved in."""
     python = platform.python_version()
-    requirements = [*(f"{name}=={version(name)}" for name in REQUIREMENTS), f"{XGBOOST}=={versions['xgboost']}"]
+    requirements = [
+        *(f"{name}=={version(name)}" for name in REQUIREMENTS),
+        f"{XGBOOST}=={versions['xgboost']}",
+    ]
     flavour = {
         "loader_module": __name__,
         "python_version": python,
@@ -49,10 +52,21 @@ def write_mlflow_files(folder: Path, model: Model, data: DataSettings, versions:
             "flavors": {"python_function": flavour},
             "mlflow_version": versions["mlflow"],
             "signature": {"inputs": json.dumps(inputs) if inputs else None, "outputs": json.dumps(outputs)},
-            "metadata": {"target": model.target.name, "unit": model.target.unit, "simulated": model.simulated},
+            "metadata": {
+                "target": model.target.name,
+                "unit": model.target.unit,
+                "simulated": model.simulated,
+            },
         },
-        "python_env.yaml": {"python": python, "build_dependencies": ["pip"], "dependencies": ["-r requirements.txt"]},
-        "conda.yaml": {"channels": ["conda-forge"], "dependencies": [f"python={python}", "pip", {"pip": requirements}]},
+        "python_env.yaml": {
+            "python": python,
+            "build_dependencies": ["pip"],
+            "dependencies": ["-r requirements.txt"],
+        },
+        "conda.yaml": {
+            "channels": ["conda-forge"],
+            "dependencies": [f"python={python}", "pip", {"pip": requirements}],
+        },
     }
     for name, content in files.items():
         (folder / name).write_text(yaml.safe_dump(content, sort_keys=False), encoding="utf-8")
@@ -81,7 +95,7 @@ class Predictor:
     reading: Mapping[str, Any]
 
     def predict(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A row for each of the table's, under its index. Rows that were averaged come by station and time."""
+        """A row for each of the table's, under its index; or, if rows were averaged, by station and time."""
         require(isinstance(table, pd.DataFrame), "Give a DataFrame with the columns of the study's file.")
         predictions = self.model.forecast(read_measurements(table, **self.reading))
         predictions = predictions.astype({"station": str})

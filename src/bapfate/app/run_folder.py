@@ -11,11 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bapfate.app.pyfunc import write_mlflow_files
-from bapfate.data import DataSettings
 from bapfate.app.config import to_yaml
 from bapfate.app.provenance import Record
+from bapfate.app.pyfunc import write_mlflow_files
 from bapfate.app.staging import writing
+from bapfate.data import DataSettings
 from bapfate.data.writing import write_csv
 from bapfate.errors import InputError
 from bapfate.study import Study
@@ -53,7 +53,9 @@ def _write(
             write_csv(table, staging / f"{stem}.csv")
         if study.model is not None:
             study.model.save(staging / "model")
-            write_mlflow_files(staging / "model", study.model, DataSettings(**config["data"]), record.versions)
+            write_mlflow_files(
+                staging / "model", study.model, DataSettings(**config["data"]), record.versions
+            )
         summary = study.summary() | {"command": record.command, "versions": record.versions}
         if "report" in study.settings.steps and not failure:
             began = time.perf_counter()
