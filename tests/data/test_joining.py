@@ -50,7 +50,7 @@ def test_a_summer_day_follows_the_summer_clock(write):
     data = read_measurements(
         [write("date,bap\n2020-07-01,1"), write(hours, "weather.csv")], timezone="Europe/Warsaw"
     )
-    assert data.values["rh"][0] == pytest.approx(hours["rh"][22:46].mean())
+    assert data.values["rh"][data.values["bap"] == 1].item() == pytest.approx(hours["rh"][22:46].mean())
 
 
 def test_coverage(write, daily, hourly):
@@ -71,7 +71,7 @@ def test_wind_is_a_vector_and_rain_a_rate(write):
     }
     data = read_measurements([filters, write(pd.DataFrame(weather), "weather.csv")])
     assert_allclose(
-        data.values[["wd", "ws", "rain (mm)"]], [[0, 2, 12], [np.degrees(np.arctan2(4, 3)), 3.5, 12]]
+        data.values[["wd", "ws", "rain (mm)"]][:2], [[0, 2, 12], [np.degrees(np.arctan2(4, 3)), 3.5, 12]]
     )
     assert data.columns["rain (mm)"].label == "rain (mm/day)"
 
@@ -133,7 +133,7 @@ def test_stations_are_matched_by_name(write, daily):
     assert list(read([air, write(weather, "weather.csv")]).values["rh"][:2]) == [50, 60]
 
     paths = [air, write(weather.replace({"a": "Airport", "b": "Harbour"}), "weather.csv")]
-    with pytest.raises(InputError, match=r"data\.rename_stations"):
+    with pytest.raises(InputError, match=r"data\.weather_stations"):
         read(paths)
     assert list(read(paths, rename_stations={"Airport": "B", "Harbour": "A"}).values["rh"][:2]) == [60, 50]
     assert set(read_measurements(paths, station=["A", "B", "Harbour"]).values["rh"]) == {60}

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from bapfate.data.names import counted, shortlist
-from bapfate.data.parts import Part
+from bapfate.data.parts import Part, bearing
 from bapfate.data.samples import DAY, Column
 
 AMOUNTS = ("precipitation", "sunshine", "fog")
@@ -25,6 +26,11 @@ class Windows:
     days: np.ndarray
     """For each pair of window and row, the time that they share."""
 
+    @cached_property
+    def are_single(self) -> bool:
+        """Whether no window has more than one row."""
+        return bool(np.bincount(self.window).max(initial=0) <= 1)
+
     def total(self, weights: np.ndarray) -> np.ndarray:
         return np.bincount(self.window, weights, len(self.start))
 
@@ -36,8 +42,10 @@ class Windows:
 def overlaps(source: Part, station: pd.Categorical, start: np.ndarray, end: np.ndarray) -> Windows:
     """Pair each period with the rows of the same station that share time with it."""
     pairs = [(np.empty(0, int), np.empty(0, int))]
-    for name in set(station.categories) & set(source.stations):
-        windows, rows = np.flatnonzero(station == name), np.flatnonzero(source.station == name)
+    for code, windows in pd.Series(station.codes).groupby(station.codes).indices.items():
+        rows = source.rows_by_station.get(station.categories[code]) if code >= 0 else None
+        if rows is None:
+            continue
         first = np.searchsorted(np.maximum.accumulate(source.end[rows]), start[windows], "right")
         counts = np.maximum(np.searchsorted(source.start[rows], end[windows]) - first, 0)
         within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
@@ -50,29 +58,34 @@ def overlaps(source: Part, station: pd.Categorical, start: np.ndarray, end: np.n
 def average(source: Part, windows: Windows, needed: Mapping[str, np.ndarray]) -> Part:
     """`needed` holds, for each column, the days of each window that must have a value."""
     source = _as_rates(source, windows)
-    speeds = [name for name, column in source.columns.items() if column.quantity == "wind_speed"]
+    speeds = _speeds(source)
     means, censored, thin = {}, {}, {}
     for name, column in source.columns.items():
-        values = source.values[name].to_numpy()
+        values = known = source.values[name].to_numpy()
         if column.is_direction:
-            speed = source.values[speeds[0]].to_numpy() if speeds else np.ones(len(source))
+            speed = speeds.get(name, np.ones(len(source)))
             means[name] = _mean_direction(values, speed, windows)
+            known = np.where(speed == 0, 0, values)
         else:
             means[name] = _mean(values, windows)
-        too_few = (windows.covered(values) < needed[name] - 1e-9) & ~np.isnan(means[name])
+        too_few = (windows.covered(known) < needed[name] - 1e-9) & ~np.isnan(means[name])
         means[name][too_few] = np.nan
         thin[name] = int(too_few.sum())
         if name in source.censored:
             detected = np.where(source.censored[name], np.nan, values)
             censored[name] = (windows.covered(detected) == 0) & ~np.isnan(means[name])
     index = range(len(windows.start))
+    censored = {name: flags for name, flags in censored.items() if flags.any()}
+    limits = _means(source.limits[[name for name in censored if name in source.limits]], windows)
     averaged = replace(
         source,
         station=windows.station,
         start=windows.start,
         end=windows.end,
         values=pd.DataFrame(means, index=index),
-        censored=pd.DataFrame({name: flags for name, flags in censored.items() if flags.any()}, index=index),
+        censored=pd.DataFrame(censored, index=index),
+        limits=limits.where(pd.DataFrame({name: censored[name] for name in limits}, index=index)),
+        history={name: _means(terms, windows) for name, terms in source.history.items()},
     )
     if bearings := [name for name in source.columns if _is_like_bearing(source, name)]:
         averaged = averaged.noting(
@@ -89,12 +102,19 @@ def _is_like_bearing(source: Part, name: str) -> bool:
     return source.columns[name].quantity is None and 0 <= values.min() <= 10 and 350 <= values.max() <= 360
 
 
+def _means(table: pd.DataFrame, windows: Windows) -> pd.DataFrame:
+    means = {name: _mean(values.to_numpy(float), windows) for name, values in table.items()}
+    return pd.DataFrame(means, index=range(len(windows.start)))
+
+
 def _mean(values: np.ndarray, windows: Windows) -> np.ndarray:
     paired = values[windows.row]
     present = ~np.isnan(paired)
     # Averaging the distances from one of the window's own values keeps a repeated value exact.
     base = np.full(len(windows.start), np.nan)
     base[windows.window[present]] = paired[present]
+    if windows.are_single:
+        return base
     distance = windows.total(np.where(present, (paired - base[windows.window]) * windows.days, 0))
     return base + distance / np.maximum(windows.total(windows.days * present), 1e-12)
 
@@ -102,11 +122,24 @@ def _mean(values: np.ndarray, windows: Windows) -> np.ndarray:
 def _mean_direction(degrees: np.ndarray, speed: np.ndarray, windows: Windows) -> np.ndarray:
     """The direction of the mean wind vector. A row without a speed counts with the usual one."""
     known = speed[speed > 0]
-    # A calm keeps a trace of weight, so that a window of calms has the direction that was recorded.
-    weight = np.where(np.isnan(speed), np.median(known) if len(known) else 1, np.maximum(speed, 1e-6))
-    east, north = (_mean(weight * part(np.radians(degrees)), windows) for part in (np.sin, np.cos))
-    direction = np.round(np.degrees(np.arctan2(east, north)), 9) % 360
-    return np.where(np.hypot(east, north) > 1e-9, direction, np.nan)
+    weight = np.where(np.isnan(speed), np.median(known) if len(known) else 1, speed)
+    return bearing(*(_mean(weight * side(np.radians(degrees)), windows) for side in (np.sin, np.cos)))
+
+
+def _speeds(data: Part) -> dict[str, np.ndarray]:
+    """The speed that goes with each direction: in turn if they are as many, and else the first."""
+    directions = [name for name, column in data.columns.items() if column.is_direction]
+    speeds = [name for name, column in data.columns.items() if column.quantity == "wind_speed"]
+    speeds = speeds if len(speeds) == len(directions) else speeds[:1] * len(directions)
+    return {name: data.values[speed].to_numpy() for name, speed in zip(directions, speeds, strict=False)}
+
+
+def without_calm_directions(data: Part) -> Part:
+    """A vane at rest points somewhere, and most loggers write 0, but no wind came from there."""
+    for name, speed in _speeds(data).items():
+        if len(calms := np.flatnonzero((speed == 0) & data.values[name].notna())):
+            data = data.blanked(name, calms).noting(f"{name} is left empty in {counted(len(calms), 'calm')}.")
+    return data
 
 
 def _as_rates(source: Part, windows: Windows) -> Part:

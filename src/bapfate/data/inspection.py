@@ -1,17 +1,20 @@
 """What was understood of the data: as text for a person, and as a table that reads back."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from bapfate.data.loading import Understanding, read_parts, understand
+from bapfate.data.gathering import gather
+from bapfate.data.loading import Understanding, understand
 from bapfate.data.names import counted, shortlist, split_unit
 from bapfate.data.parts import Part
 from bapfate.data.quantities import recognise
-from bapfate.data.samples import DAY, Measurements
+from bapfate.data.samples import DAY, Measurements, Samples
 from bapfate.data.settings import DataSettings
+from bapfate.data.stations import places_of
 
 WIDTH = 110
 
@@ -27,30 +30,44 @@ class Inspection:
 
 def inspect(settings: DataSettings) -> Inspection:
     """Works without a target too, and on data too small for a study."""
-    understood = understand(read_parts(settings), settings, needs_target=False)
+    gathered = gather(settings)
+    understood = understand(gathered, settings, needs_target=False)
     data, columns = understood.data, _column_table(understood)
     notes = [textwrap.fill(note, WIDTH, initial_indent="- ", subsequent_indent="  ") for note in data.notes]
-    blocks = ["\n".join(_overview(understood)), _aligned(columns), "\n".join(notes), "\n".join(data.credit)]
-    return Inspection("\n\n".join(filter(None, blocks)), samples_table(understood.used), columns)
+    overview = _overview(understood, [*gathered.parts, *understood.tables.fetched])
+    blocks = ["\n".join(overview), _aligned(columns), "\n".join(notes), "\n".join(data.credit)]
+    table = samples_table(data.only([*understood.used, *understood.other_pahs]))
+    return Inspection("\n\n".join(filter(None, blocks)), table, columns)
 
 
 def samples_table(data: Measurements) -> pd.DataFrame:
     """Keys and values, then whatever else is needed to read them back: flags, units and coordinates."""
-    more: dict[str, object] = {f"{name} below limit": flags for name, flags in data.censored.items()}
+    tables = [data, *([data.other_pahs] if isinstance(data, Samples) and data.other_pahs else [])]
+    more: dict[str, object] = {
+        f"{name} below limit": flags for table in tables for name, flags in table.censored.items()
+    }
     everywhere = np.zeros(len(data), int)
-    for name, column in data.columns.items():
+    for name, column in (named for table in tables for named in table.columns.items()):
         if column.unit not in (None, split_unit(name)[1]) and not column.unit_assumed:
             more[f"{name} unit"] = pd.Categorical([column.unit])[everywhere]
     if data.coordinates:
-        places = np.array([data.coordinates.get(name, (np.nan, np.nan)) for name in data.station.categories])
-        more["latitude"], more["longitude"] = places[data.station.codes].T
-    return pd.concat([data.keys(), data.values, pd.DataFrame(more, index=data.values.index)], axis=1)
+        more["latitude"], more["longitude"] = places_of(data.coordinates, data.station.categories)[
+            data.station.codes
+        ].T
+    values = (table.values for table in tables)
+    return pd.concat([data.keys(), *values, pd.DataFrame(more, index=data.values.index)], axis=1)
 
 
-def _overview(understood: Understanding) -> list[str]:
+def suspects_table(samples: Samples) -> pd.DataFrame | None:
+    """Each value that screening doubted, and what was done with it."""
+    table = pd.DataFrame(map(vars, samples.suspects))
+    return table.drop(columns="end").rename(columns={"start": "time"}) if samples.suspects else None
+
+
+def _overview(understood: Understanding, parts: Sequence[Part]) -> list[str]:
     data = understood.data
     places: dict[str, dict[str, None]] = {}
-    for part in understood.parts:
+    for part in parts:
         places.setdefault(part.form or "simulated", {})[part.place] = None
     lengths = dict.fromkeys(_duration(days) for days in (data.days.min(), data.days.max()))
     usual = f", usually {_duration(data.usual_days)}" * (len(lengths) > 1)

@@ -1,10 +1,9 @@
 """Several tables as one: the target's rows, with everything else averaged over their periods."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from bapfate.data.averaging import average, overlaps
@@ -13,6 +12,7 @@ from bapfate.data.names import find_name, matching, shortlist
 from bapfate.data.parts import Part, stack
 from bapfate.data.samples import DAY
 from bapfate.data.settings import DataSettings, listed
+from bapfate.data.stations_pairing import needs_pairing, paired
 from bapfate.errors import InputError, require
 
 
@@ -25,7 +25,25 @@ def stack_alike(parts: Sequence[Part], target: str | None, policy: str) -> list[
             groups.append([part])
         else:
             group.append(part)
-    return [stack(group, policy) for group in groups]
+    return _with_wind_together([stack(group, policy) for group in groups], target)
+
+
+def _with_wind_together(tables: list[Part], target: str | None) -> list[Part]:
+    """A long table gives direction and speed apart, and the mean wind needs both."""
+
+    def lone(quantity: str) -> list[Part]:
+        return [
+            table
+            for table in tables
+            if {column.quantity for column in table.columns.values()} == {quantity}
+            and target not in table.identities
+        ]
+
+    for direction, speed in zip(lone("wind_direction"), lone("wind_speed"), strict=False):
+        if direction.cadence == speed.cadence and set(direction.stations) & set(speed.stations):
+            wind = replace(stack([speed, direction], "first"), notes=speed.notes + direction.notes)
+            tables = [wind if table is speed else table for table in tables if table is not direction]
+    return tables
 
 
 def _are_alike(one: Part, other: Part, target: str | None) -> bool:
@@ -38,7 +56,7 @@ def _are_alike(one: Part, other: Part, target: str | None) -> bool:
 
 
 def at_stations(groups: Sequence[Part], settings: DataSettings) -> list[Part]:
-    """Only the stations in `data.station`. A table of one other station, such as the weather's, stays."""
+    """Only the stations in `data.station`. A table of one other station stays, and so do weather stations."""
     wanted = listed(settings.station)
     lead, *others = groups
     if not wanted:
@@ -52,10 +70,11 @@ def at_stations(groups: Sequence[Part], settings: DataSettings) -> list[Part]:
     kept = []
     for part in groups:
         rows = part.station.isin(names)
-        if rows.any() or len(part.stations) == 1:
-            kept.append(part.take(rows) if rows.any() else part)
-        else:
-            kept[0] = kept[0].noting(f"Left out {part.place}: it has none of the stations in data.station.")
+        is_weather = part is not lead and bool(part.of_kind("weather"))
+        if rows.any() and not (is_weather and settings.weather_stations):
+            kept.append(part.where(rows))
+        elif len(part.stations) == 1 or is_weather:
+            kept.append(part)
     return kept
 
 
@@ -70,8 +89,7 @@ def without_other_sites(groups: Sequence[Part], parts: Sequence[Part], settings:
     asked_for = {name for word in listed(settings.station) for name in matching(word, beside)}
     kept = []
     for part in others:
-        is_weather = any(column.kind == "weather" for column in part.columns.values())
-        if is_weather or not set(part.stations) <= beside - ours - asked_for:
+        if part.of_kind("weather") or not set(part.stations) <= beside - ours - asked_for:
             kept.append(part)
         else:
             lead = lead.noting(
@@ -79,28 +97,6 @@ def without_other_sites(groups: Sequence[Part], parts: Sequence[Part], settings:
                 "To borrow another station's values, add it to data.station."
             )
     return [lead, *kept]
-
-
-def with_all_periods(lead: Part, others: Sequence[Part]) -> Part:
-    """Without a target, periods that only another table of the same stations has are added."""
-    alike = [
-        part.only([])
-        for part in others
-        if (
-            np.isclose(part.usual_days, lead.usual_days)
-            and part.zone == lead.zone
-            and part.place == lead.place
-        )
-        or (
-            part.named
-            and lead.named
-            and part.cadence == lead.cadence
-            and set(part.stations) & set(lead.stations)
-        )
-    ]
-    if not alike:
-        return lead
-    return replace(stack([lead, *alike], "first"), notes=lead.notes, place=lead.place)
 
 
 def require_common_time(lead: Part, others: Sequence[Part]) -> None:
@@ -115,8 +111,55 @@ def require_common_time(lead: Part, others: Sequence[Part]) -> None:
         )
 
 
-def join(lead: Part, other: Part, coverage: float) -> Part:
-    other, notes = _under_lead_stations(lead, replace(other, notes=()))
+@dataclass(frozen=True)
+class Link:
+    """A table, and which of its stations serves each of the lead's."""
+
+    table: Part
+    serving: Mapping[str, str]
+
+    @property
+    def lenders(self) -> list[str]:
+        """The stations that serve others."""
+        return sorted(
+            {theirs for ours, theirs in self.serving.items() if ours != theirs and self.table.named}
+        )
+
+
+def under_lead_names(lead: Part, other: Part) -> Part:
+    """Stations are matched by name, ignoring case."""
+    ours = lead.stations
+    spelt = {name: next(iter(matching(name, ours)), name) for name in other.station.categories}
+    if all(name == ours for name, ours in spelt.items()):
+        return other
+    return replace(other, station=pd.Categorical(list(spelt.values()))[other.station.codes])
+
+
+def linked(lead: Part, other: Part, settings: DataSettings) -> tuple[Part, Link]:
+    """By name, or the nearest weather station. A single station that matches none serves them all."""
+    if needs_pairing(lead, other, settings.weather_stations):
+        lead, source = paired(lead, other, settings.weather_stations)
+        sources = {name: source[rows[0]] for name, rows in lead.rows_by_station.items()}
+        return lead, Link(other, {name: one for name, one in sources.items() if pd.notna(one)})
+    if shared := set(other.stations) & set(lead.stations):
+        link = Link(other, {name: name for name in shared})
+    else:
+        require(
+            len(other.stations) == 1,
+            f"{other.place}: none of its stations ({shortlist(other.stations, 5)}) is in {lead.place} "
+            f"({shortlist(lead.stations, 5)}). Choose one with data.station, "
+            "or pair them with data.rename_stations.",
+        )
+        link = Link(other, dict.fromkeys(lead.stations, other.stations[0]))
+        if other.named or len(lead.stations) > 1:
+            lead = lead.noting(f"Values from {other.stations[0]} are used for {shortlist(lead.stations, 5)}.")
+    places = {ours: other.coordinates[one] for ours, one in link.serving.items() if one in other.coordinates}
+    return replace(lead, coordinates=lead.coordinates or places), link
+
+
+def join(lead: Part, link: Link, coverage: float) -> Part:
+    """The lead's rows, with the other table's values averaged over their periods."""
+    other, notes = replace(link.table, notes=()), []
     start, end = lead.start, lead.end
     # Dates are matched as dates; only times of day are moved between zones.
     if other.cadence < 1 or lead.cadence < 1:
@@ -127,44 +170,21 @@ def join(lead: Part, other: Part, coverage: float) -> Part:
                 f"{silent.place} is taken to be in {stated.zone} like {stated.place}; "
                 "if not, set data.timezone."
             )
-    is_shared = len(other.stations) == 1 and not set(other.stations) & set(lead.stations)
-    windows = overlaps(
-        other, lead.at_station(other.stations[0]).station if is_shared else lead.station, start, end
-    )
+    source = pd.Categorical([link.serving.get(name) for name in lead.station.categories])[lead.station.codes]
+    windows = overlaps(other, source, start, end)
     other = average(other, windows, dict.fromkeys(other.columns, coverage * ((end - start) / DAY)))
-    if len(windows.row) > len(np.unique(windows.window)):
+    if not windows.are_single:
         notes.append(f"{shortlist(other.columns)} from {other.place}: averaged over each sample's period.")
     other = other.renamed({name: f"{name} ({other.name})" for name in other.columns if name in lead.columns})
     return replace(
         lead,
         values=pd.concat([lead.values, other.values], axis=1),
         censored=pd.concat([lead.censored, other.censored], axis=1),
+        limits=pd.concat([lead.limits, other.limits], axis=1),
+        history={**lead.history, **other.history},
         columns={**lead.columns, **other.columns},
         notes=(*lead.notes, *notes, *other.notes),
-        coordinates=lead.coordinates or _borrowed_coordinates(lead, other, is_shared),
     )
-
-
-def _under_lead_stations(lead: Part, other: Part) -> tuple[Part, list[str]]:
-    """Stations are matched by name, ignoring case. A single station that matches none serves them all."""
-    spelt = {name: next(iter(matching(name, lead.stations)), name) for name in other.station.categories}
-    other = replace(other, station=pd.Categorical(list(spelt.values()))[other.station.codes])
-    if set(other.stations) & set(lead.stations):
-        return other, []
-    require(
-        len(other.stations) == 1,
-        f"{other.place}: none of its stations ({shortlist(other.stations, 5)}) is in {lead.place} "
-        f"({shortlist(lead.stations, 5)}). Choose one with data.station, "
-        "or pair them with data.rename_stations.",
-    )
-    note = f"Values from {other.stations[0]} are used for {shortlist(lead.stations, 5)}."
-    return other, [note] * (other.named or len(lead.stations) > 1)
-
-
-def _borrowed_coordinates(lead: Part, other: Part, is_shared: bool) -> dict[str, tuple[float, float]]:
-    if is_shared and other.coordinates:
-        return dict.fromkeys(lead.stations, next(iter(other.coordinates.values())))
-    return {name: place for name, place in other.coordinates.items() if name in lead.stations}
 
 
 def _span(part: Part) -> str:

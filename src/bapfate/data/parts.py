@@ -1,10 +1,11 @@
-"""Measurements from one table, and how several tables of one kind become one."""
+"""Measurements from one table, and how tables of one kind become one."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,10 @@ from pandas.api.types import union_categoricals
 
 from bapfate.data.clocks import on_clock
 from bapfate.data.names import conversion, counted, plain, shortlist, split_unit
-from bapfate.data.samples import DAY, Column, Measurements
+from bapfate.data.samples import DAY, Column, Kind, Measurements
 from bapfate.errors import InputError
+
+BY_STATION = ("coordinates", "sites", "countries")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -22,6 +25,8 @@ class Part(Measurements):
 
     place: str
     form: str = ""
+    provider: str = ""
+    """The network or service, if it was recognised."""
     zone: tzinfo | None = None
     named: bool = True
     """False if the station's name is only the file's."""
@@ -48,6 +53,34 @@ class Part(Measurements):
         """Row positions, ordered by station and then start."""
         return np.argsort(self.station.codes, kind="stable")
 
+    @cached_property
+    def rows_by_station(self) -> dict[str, np.ndarray]:
+        counts = np.bincount(self.station.codes, minlength=len(self.station.categories))
+        rows = np.split(self.by_station, np.cumsum(counts)[:-1])
+        return {name: own for name, own in zip(self.station.categories, rows, strict=True) if len(own)}
+
+    def of_kind(self, kind: Kind) -> list[str]:
+        return [name for name, column in self.columns.items() if column.kind == kind]
+
+    def where(self, mask: np.ndarray) -> "Part":
+        return self if mask.all() else self.take(mask)
+
+    def with_column(self, name: str, **changes: Any) -> "Part":
+        return replace(self, columns={**self.columns, name: replace(self.columns[name], **changes)})
+
+    def scaled(self, name: str, factor: float | np.ndarray) -> "Part":
+        values, limits = self.values.copy(deep=False), self.limits.copy(deep=False)
+        for table in (values, limits):
+            if name in table:
+                table[name] = table[name] * factor
+        return replace(self, values=values, limits=limits)
+
+    def blanked(self, name: str, rows: np.ndarray) -> "Part":
+        """With this column's values in these rows made missing."""
+        factor = np.ones(len(self))
+        factor[rows] = np.nan
+        return self.scaled(name, factor)
+
     def noting(self, *notes: str) -> "Part":
         return replace(self, notes=(*self.notes, *notes))
 
@@ -56,6 +89,7 @@ class Part(Measurements):
             self,
             values=self.values[list(names)],
             censored=self.censored[[name for name in names if name in self.censored]],
+            limits=self.limits[[name for name in names if name in self.limits]],
             columns={name: self.columns[name] for name in names},
             history={name: terms for name, terms in self.history.items() if name in names},
         )
@@ -66,20 +100,19 @@ class Part(Measurements):
             self,
             values=self.values.rename(columns=names),
             censored=self.censored.rename(columns=names),
+            limits=self.limits.rename(columns=names),
             columns={column.name: column for column in columns},
             history={names.get(name, name): terms for name, terms in self.history.items()},
         )
 
     def at_station(self, name: str) -> "Part":
-        coordinates = dict.fromkeys([name], *self.coordinates.values()) if self.coordinates else {}
-        return replace(
-            self, station=pd.Categorical([name])[np.zeros(len(self), int)], coordinates=coordinates
-        )
+        facts = {key: dict(zip([name], getattr(self, key).values(), strict=False)) for key in BY_STATION}
+        return replace(self, station=pd.Categorical([name])[np.zeros(len(self), int)], **facts)  # type: ignore[arg-type]
 
 
 def merge_duplicates(part: Part, policy: str, origin: Callable[[int], str]) -> Part:
     """In order, with one row for each station and start. `origin` tells where a row came from."""
-    key = part.start.astype("int64") * len(part.station.categories) + part.station.codes
+    key = _order_key(part)
     if (np.diff(key) > 0).all():
         return part
     order = np.argsort(key, kind="stable")
@@ -93,19 +126,41 @@ def merge_duplicates(part: Part, policy: str, origin: Callable[[int], str]) -> P
         row, column = np.argwhere(disagree)[0]
         values = part.values.iloc[:, column][key == key[row]].dropna().drop_duplicates()
         first, second = (f"{value:g} in {origin(order[row])}" for row, value in values.iloc[:2].items())
+        remedy = (
+            "Set data.duplicates to mean, first or last; or data.station_column if these are two stations; "
+            "or data.timezone if the clocks went back."
+            if disagree[:, column].mean() < 0.5 or len(part) < 20
+            else "Most times have two. If these are two stations, set data.station_column or "
+            "data.rename_stations; if two things were measured, name their columns apart; if two samplers "
+            "ran side by side, set data.duplicates."
+        )
         raise InputError(
             f"{part.place}: {values.name} has two values for {pd.Timestamp(part.start[row])}: "
-            f"{first} and {second}. Set data.duplicates to mean, first or last; or data.station_column "
-            "if these are two stations; or data.timezone if the clocks went back."
+            f"{first} and {second}. {remedy}"
         )
-    values = groups.agg(policy if disagree.any() else "first")
+    how = policy if disagree.any() else "first"
+    values = groups.agg(how)
+    for name in [name for name, column in part.columns.items() if column.is_direction and how == "mean"]:
+        east, north = (side(np.radians(part.values[name])).groupby(key).mean() for side in (np.sin, np.cos))
+        values[name] = bearing(east.to_numpy(), north.to_numpy())
     flags = part.censored.astype(float).where(part.values[list(part.censored)].notna()).groupby(key)
-    censored = flags.agg(policy if policy in ("first", "last") else "min") == 1
-    how = f"by data.duplicates={policy}" if disagree.any() else "as none disagree"
+    censored = (flags.agg(policy if policy in ("first", "last") else "min") == 1).reset_index(drop=True)
+    limits = part.limits.groupby(key).agg(how).reset_index(drop=True) if part.limits.size else part.limits
     merged = replace(
-        part.take(is_first), values=values.reset_index(drop=True), censored=censored.reset_index(drop=True)
+        part.take(is_first), values=values.reset_index(drop=True), censored=censored, limits=limits
     )
-    return merged.noting(f"Merged {counted((~is_first).sum(), 'row')} with a repeated time, {how}.")
+    reason = f"by data.duplicates={policy}" if disagree.any() else "as none disagree"
+    return merged.noting(f"Merged {counted((~is_first).sum(), 'row')} with a repeated time, {reason}.")
+
+
+def _order_key(part: Part) -> np.ndarray:
+    return part.start.astype("int64") * len(part.station.categories) + part.station.codes
+
+
+def bearing(east: np.ndarray, north: np.ndarray) -> np.ndarray:
+    """Degrees from north. Winds that cancel out have none."""
+    degrees = np.round(np.degrees(np.arctan2(east, north)), 9) % 360
+    return np.where(np.hypot(east, north) > 1e-9, degrees, np.nan)
 
 
 def identity(column: Column) -> str:
@@ -113,37 +168,58 @@ def identity(column: Column) -> str:
     stem = split_unit(column.name)[0]
     if stem == "Co":  # not carbon monoxide
         return "cobalt"
-    return "bap" if column.quantity == "bap" else plain(stem) or column.name
+    if column.quantity == "bap":
+        return "bap in fine particles" if "pm25" in plain(stem) else "bap"
+    return plain(stem) or column.name
+
+
+def in_order(parts: Sequence[Part]) -> Part:
+    """The rows of parts that have the same columns and share no time."""
+    whole = _concatenated(parts)
+    return whole.take(np.argsort(_order_key(whole), kind="stable"))
 
 
 def stack(parts: Sequence[Part], policy: str) -> Part:
     """Tables of the same things, for other years or stations, as one."""
     if len(parts) == 1:
         return parts[0]
-    first = parts[0]
     columns: dict[str, Column] = {}
     parts, notes = _with_stations(parts)
-    parts = [_conformed(part, columns, notes) for part in parts]
-    zone = next((part.zone for part in parts if part.zone), None)
-    flagged = list(dict.fromkeys(name for part in parts for name in part.censored))
+    parts = [conformed(part, columns, notes) for part in parts]
     stacked = replace(
+        _concatenated(parts).noting(*notes),
+        columns=columns,
+        place=shortlist(dict.fromkeys(part.place for part in parts), 2),
+        named=any(part.named for part in parts),
+    )
+    ends = np.cumsum([len(part) for part in parts])
+    return merge_duplicates(stacked, policy, lambda row: parts[np.searchsorted(ends, row, "right")].place)
+
+
+def _concatenated(parts: Sequence[Part]) -> Part:
+    def joined(tables: Sequence[pd.DataFrame], empty: float) -> pd.DataFrame:
+        names = list(dict.fromkeys(name for table in tables for name in table))
+        filled = (
+            table.reindex(index=range(len(part)), columns=names, fill_value=empty)
+            for part, table in zip(parts, tables, strict=True)
+        )
+        return pd.concat(filled, ignore_index=True)
+
+    first = parts[0]
+    zone = next((part.zone for part in parts if part.zone), None)
+    facts = {key: {k: v for part in parts for k, v in getattr(part, key).items()} for key in BY_STATION}
+    return replace(
         first,
         station=union_categoricals([part.station for part in parts], sort_categories=True),
         start=np.concatenate([on_clock(part.start, part.zone, zone) for part in parts]),
         end=np.concatenate([on_clock(part.end, part.zone, zone) for part in parts]),
         values=pd.concat([part.values for part in parts], ignore_index=True),
-        censored=pd.concat(
-            [part.censored.reindex(columns=flagged, fill_value=False) for part in parts], ignore_index=True
-        ),
-        columns=columns,
-        notes=(*first.notes, *notes),
-        coordinates={name: place for part in parts for name, place in part.coordinates.items()},
-        place=shortlist(dict.fromkeys(part.place for part in parts), 2),
+        censored=joined([part.censored for part in parts], False),
+        limits=joined([part.limits for part in parts], np.nan),
+        history={name: joined([part.history[name] for part in parts], np.nan) for name in first.history},
         zone=zone,
-        named=any(part.named for part in parts),
+        **facts,  # type: ignore[arg-type]
     )
-    ends = np.cumsum([len(part) for part in parts])
-    return merge_duplicates(stacked, policy, lambda row: parts[np.searchsorted(ends, row, "right")].place)
 
 
 def _with_stations(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
@@ -178,7 +254,7 @@ def _are_rivals(one: Part, other: Part) -> bool:
     return bool((difference.abs() > 0).any(axis=1).mean() > 0.5)
 
 
-def _conformed(part: Part, columns: dict[str, Column], notes: list[str]) -> Part:
+def conformed(part: Part, columns: dict[str, Column], notes: list[str]) -> Part:
     """Under the names and in the units of `columns`, which gains whatever is new."""
     spelt = {identity(column): name for name, column in columns.items() if name not in part.columns}
     part = part.renamed(
@@ -194,6 +270,6 @@ def _conformed(part: Part, columns: dict[str, Column], notes: list[str]) -> Part
                 raise InputError(
                     f"{part.place}: {name} is in {column.unit}, but elsewhere in {known.unit}. Convert it."
                 )
-            part = replace(part, values=part.values.assign(**{name: part.values[name] * factor}))
+            part = part.scaled(name, factor)
             notes.append(f"{name} in {part.place} was converted from {column.unit} to {known.unit}.")
     return part

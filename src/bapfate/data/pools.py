@@ -21,6 +21,8 @@ STRETCH = 8
 """Runs of equal values are judged this many at a time, since a station may change its practice."""
 FEWEST_RUNS = 4
 LONGEST_GAP = 15 * DAY
+JITTER = 0.015
+"""A sampler's air volume differs by about this much from day to day."""
 
 
 def merge_pools(data: Part, target: str, coverage: float) -> Part:
@@ -60,33 +62,78 @@ def mark_pooled(data: Part, names: Collection[str]) -> Part:
 
 def first_rows(data: Part, name: str) -> np.ndarray:
     """For each row, the first row of its pool: itself, if it is in none."""
-    first = np.arange(len(data))
-    values = data.values[name].to_numpy().take(data.by_station)
-    present = ~np.isnan(values)
-    values = values[present] if data.cadence < 1 else _levelled(values[present])
-    if not _has_long_runs(values, max(2, 0.8 / data.usual_days)):
-        return first
-    rows = data.by_station[present]
-    for own in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(data.station.codes[rows])) + 1):
-        if len(own) >= 2 * FEWEST_RUNS:
-            at = rows[own]
-            first[at] = at[_first_in_series(values[own], data.start[at], data.end[at])]
+    first, column = np.arange(len(data)), data.values[name].to_numpy()
+    for own in data.rows_by_station.values():
+        rows = own[~np.isnan(column[own])]
+        if len(rows) < 2 * FEWEST_RUNS:
+            continue
+        values = column[rows] if data.cadence < 1 else _levelled(column[rows], data.start[rows])
+        if _has_long_runs(values, max(2, 0.8 / data.usual_days)):
+            first[rows] = rows[_first_in_series(values, data.start[rows], data.end[rows])]
     return first
 
 
-def _levelled(values: np.ndarray) -> np.ndarray:
-    """Flattens pools whose days differ by about 1%, because each was divided by its own air volume."""
-    if not len(values):
-        return values
+def _levelled(values: np.ndarray, start: np.ndarray) -> np.ndarray:
+    """Flattens pools whose days differ a little, as when each was divided by its own air volume."""
     change = np.abs(np.diff(values, prepend=np.inf))
-    heads = np.flatnonzero(change > 0.015 * np.abs(values))
+    is_close = change <= JITTER * np.abs(values)
+    if (is_close & (change > 0)).any():
+        values = _flattened(values, _wavering(values, np.flatnonzero(~is_close), change))
+    if is_close.mean() < 0.1:
+        return values
+    jitter = np.maximum(JITTER * np.abs(values), 1.01 * _last_digit(values))
+    years = np.split(np.arange(len(values)), np.flatnonzero(np.diff(start.astype("datetime64[Y]"))) + 1)
+    weeks = [year[0] + _regular_pools(values[year], start[year], jitter[year]) for year in years]
+    return _flattened(values, np.concatenate(weeks))
+
+
+def _flattened(values: np.ndarray, pools: np.ndarray) -> np.ndarray:
+    """`pools` has a row for each: its first position, and the one after its last."""
+    values = values.copy()
+    for first, after in pools:
+        values[first:after] = np.sort(values[first:after])[(after - first) // 2]
+    return values
+
+
+def _wavering(values: np.ndarray, heads: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """Plateaus of any length on which the value keeps moving, with a clear step before or after."""
     sizes, level = np.diff(heads, append=len(values)), np.abs(values[heads])
-    spread = np.maximum.reduceat(values, heads) - np.minimum.reduceat(values, heads)
     is_step = change[heads] > 0.05 * level
     # Two exact pools that happen to be close stay two.
     wavers = np.add.reduceat(change > 0, heads) - 1 > sizes / 5
-    is_plateau = wavers & (sizes >= 3) & (spread <= 0.03 * level) & (is_step | np.r_[is_step[1:], False])
-    return np.where(np.repeat(is_plateau, sizes), np.repeat(values[heads], sizes), values)
+    is_flat = _spread(values, heads) <= 2 * JITTER * level
+    found = wavers & (sizes >= 3) & is_flat & (is_step | np.r_[is_step[1:], False])
+    return np.column_stack([heads, heads + sizes])[found]
+
+
+def _regular_pools(values: np.ndarray, start: np.ndarray, jitter: np.ndarray) -> np.ndarray:
+    """Where the clear steps keep to a timetable, what lies between them is one result, give or take a digit.
+
+    A low value's last digit is far more than its jitter, and as much as the step to the next pool.
+    """
+    day = np.round((start - start[0]) / DAY).astype(int)
+    steps = day[np.abs(np.diff(values, prepend=values[0])) > jitter]
+    lengths = np.diff(steps)
+    usual = np.bincount(lengths).argmax() if len(lengths) >= FEWEST_RUNS else 0
+    if usual < 3 or (lengths == usual).mean() < 0.5:
+        return np.empty((0, 2), int)
+    # Each day keeps the timetable of the last full pool before it, or else of the first.
+    anchors = steps[:-1][lengths == usual]
+    anchor = anchors[np.maximum(np.searchsorted(anchors, day, "right") - 1, 0)]
+    heads = np.flatnonzero(np.diff(day - (day - anchor) % usual, prepend=-usual - 1) | np.isin(day, steps))
+    spread = _spread(values, heads)
+    found = (spread > 0) & (spread <= 2 * jitter[heads])
+    return np.column_stack([heads, np.r_[heads[1:], len(values)]])[found]
+
+
+def _spread(values: np.ndarray, heads: np.ndarray) -> np.ndarray:
+    return np.maximum.reduceat(values, heads) - np.minimum.reduceat(values, heads)
+
+
+def _last_digit(values: np.ndarray) -> np.ndarray:
+    """Among 2.81 and 2.79, that of 2.8 is a hundredth too."""
+    decimals = sum(np.abs(np.round(values, places) - values) > 1e-10 for places in range(6))
+    return 0.1 ** sliding_window_view(np.pad(decimals, 3), 7).max(axis=1)
 
 
 def _has_long_runs(values: np.ndarray, size: float) -> bool:

@@ -2,18 +2,16 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal, Self
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from bapfate.data.names import counted, shortlist, split_unit
+from bapfate.data.stations import Site
 from bapfate.display import Displayed
 from bapfate.errors import require
-
-if TYPE_CHECKING:
-    from bapfate.data.stations import Site
 
 DAY = np.timedelta64(1, "D")
 KEYS = ("station", "start", "end")
@@ -21,6 +19,7 @@ BEARING = "° from north"
 """The unit of a direction whose name does not show it to be one."""
 
 Kind = Literal["pollutant", "weather", "other"]
+Action = Literal["sample set aside", "value set aside", "date set aside", "kept"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,8 @@ class Floor:
     """A value that stands, without a flag, for all results below a detection limit."""
 
     value: float
+    highest: float
+    """Results on a floor differ a little where each was divided by its own air volume."""
     station: str
     year: int
     """Limits change with the laboratory and the year."""
@@ -51,8 +52,8 @@ class Column:
 
     @property
     def floor(self) -> float | None:
-        """The highest of the unflagged detection floors."""
-        return max((floor.value for floor in self.floors), default=None)
+        """The highest value on any unflagged detection floor."""
+        return max((floor.highest for floor in self.floors), default=None)
 
     @property
     def is_direction(self) -> bool:
@@ -89,7 +90,7 @@ class Measurements(Displayed):
     """Acknowledgements that the data's publishers ask for."""
     coordinates: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     """Latitude and longitude by station."""
-    sites: Mapping[str, "Site"] = field(default_factory=dict)
+    sites: Mapping[str, Site] = field(default_factory=dict)
     """What else is known of each station."""
     countries: Mapping[str, str] = field(default_factory=dict)
     """ISO 3166 codes of two letters, by station."""
@@ -114,20 +115,27 @@ class Measurements(Displayed):
 
     @property
     def stations(self) -> list[str]:
-        return list(self.station.remove_unused_categories().categories)
+        is_used = np.bincount(self.station.codes, minlength=len(self.station.categories)) > 0
+        return self.station.categories[is_used].tolist()
 
     def keys(self) -> pd.DataFrame:
         """The columns that begin every table about samples."""
         return pd.DataFrame({"station": self.station, "start": self.start, "end": self.end})
 
+    def on_floor(self, name: str) -> np.ndarray:
+        """The rows in which this column sits on a detection floor, without a flag."""
+        floors = self.columns[name].floors
+        if not floors:
+            return np.zeros(len(self), bool)
+        years, year = np.unique(self.start.astype("datetime64[Y]").astype(int) + 1970, return_inverse=True)
+        highest = pd.Series({(floor.station, floor.year): floor.highest for floor in floors}).unstack()
+        highest = highest.reindex(index=self.station.categories, columns=years).to_numpy()
+        is_low = self.values[name].to_numpy() <= highest[self.station.codes, year]
+        return is_low & ~np.asarray(self.censored.get(name, False))
+
     def undetected(self, name: str) -> np.ndarray:
         """The rows in which this column is flagged as below the detection limit, or sits on a floor."""
-        below = np.array(self.censored.get(name, np.zeros(len(self))), bool)
-        if floors := self.columns[name].floors:
-            years = self.start.astype("datetime64[Y]").astype(int) + 1970
-            rows = pd.MultiIndex.from_arrays([self.values[name], self.station, years])
-            below |= rows.isin([(floor.value, floor.station, floor.year) for floor in floors])
-        return below
+        return self.on_floor(name) | np.asarray(self.censored.get(name, False))
 
     def take(self, rows: np.ndarray) -> Self:
         """The rows at these positions, or under this mask."""
@@ -160,6 +168,10 @@ class Measurements(Displayed):
         """Station, start, end and the values, in one table."""
         return pd.concat([self.keys(), self.values], axis=1)
 
+    def plain_fields(self) -> dict[str, Any]:
+        """Those of `Measurements`, to make another kind of them from."""
+        return {field.name: getattr(self, field.name) for field in fields(Measurements)}
+
     def _described(self) -> str:
         return f"{counted(len(self), 'row')} of {shortlist(self.columns, 4)}{self._where_and_when()}"
 
@@ -184,7 +196,22 @@ class Suspect:
     column: str
     value: float
     reason: str
-    action: Literal["sample set aside", "value set aside", "kept"]
+    action: Action
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """How the samples were made, for a paper's methods."""
+
+    air_providers: tuple[str, ...] = ()
+    weather_providers: tuple[str, ...] = ()
+    weather_stations: tuple[str, ...] = ()
+    """Those that stand in for the weather at the samples' own stations."""
+    pooled_rows: int = 0
+    """The rows before pools were merged, if any were."""
+    coverage: float | None = None
+    """The share of a sample's time that its averages had to cover, if anything was averaged."""
+    screened: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -198,12 +225,13 @@ class Samples(Measurements):
     predictors: tuple[str, ...]
     surroundings: Measurements | None = None
     """The same columns at all times and stations of the files, with or without the target, and before pools
-    are merged. Beside samples of a day to a few weeks, these are days."""
+    are merged. Beside samples of a day to a few weeks, these are days. The other PAHs come last."""
     neighbours: "Samples | None" = None
     """The samples of the stations that `data.station` passed over."""
     other_pahs: Measurements | None = None
     """The PAHs that are no predictors, row for row."""
     suspects: tuple[Suspect, ...] = ()
+    preparation: Preparation = Preparation()
     omissions: tuple[str, ...] = ()
     """The first of the notes: on files, years and stations that gave less than the user will expect."""
 

@@ -1,24 +1,54 @@
-"""Tables as CSV files that a spreadsheet opens safely."""
+"""Tables as files. A spreadsheet opens the CSV safely."""
 
+import bz2
+import gzip
+import lzma
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bapfate.errors import require
+
 # Spreadsheets run a cell that starts like this, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 CHUNK_ROWS = 100_000
+PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def require_ending(path: Path) -> None:
+    require(
+        _table_ending(path) in SEPARATORS or path.suffix.lower() == ".parquet",
+        f"{path}: cannot write a table under this ending. Name a .csv (which Excel opens), .tsv or .parquet "
+        "file; add .gz to the first two to pack them.",
+    )
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """In the form that the name's ending says."""
+    require_ending(path)
+    if path.suffix.lower() == ".parquet":
+        table.to_parquet(path, index=False)
+    else:
+        write_csv(table, path, SEPARATORS[_table_ending(path)])
+
+
+def _table_ending(path: Path) -> str:
+    return (path.with_suffix("") if path.suffix.lower() in PACKERS else path).suffix.lower()
+
+
+def write_csv(table: pd.DataFrame, path: Path, separator: str = ",") -> None:
     """Write without the index, with ISO 8601 times, and with text that stays text."""
-    with Path(path).open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(_field(str(name)) for name in table.columns) + "\n")
+    with PACKERS.get(Path(path).suffix.lower(), open)(path, "wt", encoding="utf-8", newline="") as file:
+        file.write(separator.join(_field(str(name)) for name in table.columns) + "\n")
         for first in range(0, len(table) if table.shape[1] else 0, CHUNK_ROWS):
             fields = [_fields(column) for _, column in table.iloc[first : first + CHUNK_ROWS].items()]
-            lines = pc.binary_join_element_wise(*fields, ",", null_handling="replace").to_pylist()
+            lines = pc.binary_join_element_wise(*fields, separator, null_handling="replace").to_pylist()
             file.writelines((line or '""') + "\n" for line in lines)
 
 

@@ -1,0 +1,73 @@
+"""Detection floors: results below the limit that were published as plain numbers.
+
+Most laboratories write half the limit, which leaves a heap of values with a gap above it. The heap is a few
+per cent wide where each result was divided by its own air volume. Others write the limit itself.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from bapfate.data.parts import Part
+from bapfate.data.samples import Floor
+
+LEAST_SHARE, FEWEST_ROWS = 0.05, 5
+HEAP, GAP = 1.25, 1.75
+"""As multiples of the floor. At Wrocław, heaps reach 1.2 times their median, and results start at 2."""
+SPIKE = 4
+"""How much commoner than the next values the lowest must be. Rounding alone makes it up to about 3."""
+LOOKED_AT = 500
+
+
+def with_floors(data: Part, names: Collection[str]) -> Part:
+    """Each station's years are judged apart."""
+    years = data.start.astype("datetime64[Y]").astype(int) + 1970
+    records = [
+        (station, int(years[own[0]]), own[:: len(own) // LOOKED_AT + 1])
+        for station, rows in data.rows_by_station.items()
+        for own in np.split(rows, np.flatnonzero(np.diff(years[rows])) + 1)
+    ]
+    for name in names:
+        if data.columns[name].kind == "pollutant":
+            values = data.values[name].to_numpy()
+            if name in data.censored:
+                values = np.where(data.censored[name], np.nan, values)
+            found = ((_floor(values[rows]), station, year) for station, year, rows in records)
+            floors = tuple(Floor(*levels, station, year) for levels, station, year in found if levels)
+            data = data.with_column(name, floors=floors)
+    return data
+
+
+def _floor(series: np.ndarray) -> tuple[float, float] | None:
+    """The usual value on the floor, and the highest."""
+    series = series[~np.isnan(series)]
+    if len(series) < 2 * FEWEST_ROWS:
+        return None
+    ordered = np.sort(series)
+    low = ordered[int(len(ordered) * LEAST_SHARE * 0.6)]
+    near = ordered[(ordered >= low / HEAP) & (ordered <= low * 1.4)]
+    if not len(near):
+        return None
+    level = near[len(near) // 2]
+    heap, gap, beyond = np.diff(
+        np.searchsorted(ordered, level * np.array([HEAP, GAP, 2 * GAP]), "right"), prepend=0
+    )
+    is_ragged = heap > 0 and ordered[0] < ordered[heap - 1]
+    if (
+        is_ragged
+        and gap <= heap / 5
+        and beyond >= max(3, 2 * gap)
+        and _is_common(series, ordered[heap - 1], 5)
+    ):
+        return float(level), float(ordered[heap - 1])
+    values, counts = np.unique(ordered[ordered >= low], return_counts=True)
+    above = counts[1:4]
+    is_spike = counts[0] >= max(LEAST_SHARE * len(series), FEWEST_ROWS, SPIKE * above.sum() / 3)
+    return (float(low), float(low)) if len(values) > 3 and is_spike and _is_common(series, low, 3) else None
+
+
+def _is_common(series: np.ndarray, highest: float, results: int) -> bool:
+    """One pooled result fills many rows, so there must be several, or more rows than a pool has."""
+    on_floor = series <= highest
+    distinct = (on_floor & (np.diff(series, prepend=np.inf) != 0)).sum()
+    return on_floor.mean() >= LEAST_SHARE and (distinct >= results or on_floor.sum() > 62)

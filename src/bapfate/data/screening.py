@@ -1,0 +1,210 @@
+"""Lone values and dates that cannot be right, such as a slip of the decimal point or of the year.
+
+A value is set aside only if it tops the station's record and also lies far above what the season, the other
+columns and the samples around it allow. Real smog tops the record too, but comes with particles and calm air,
+and lasts. No model of the study takes part, and a predictor is never judged by the target.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from bapfate.data.names import counted, shortlist
+from bapfate.data.parts import Part
+from bapfate.data.quantities import PAHS
+from bapfate.data.samples import DAY, Action, Column, Suspect
+from bapfate.data.seasons import YEAR_DAYS
+
+FEWEST_RESULTS = 15
+LONE_SHARE, LONE_COUNT = 0.005, 3
+"""At most this many of a station's highest results can be lone ones."""
+# Chosen with experiments/screening.py, as multiples of the expected value or of the rest of the record.
+WILD, DOUBTED, HOPELESS = 25, 12, 300
+WILD_PREDICTOR = 50
+ABOVE_RECORD = 1.5
+ABOVE_NEIGHBOURS = 5
+SCATTERS = 5
+BEYOND_RANGE = 50
+"""For columns that are no concentrations, in ranges of their other values. A cloudburst reaches 10."""
+AROUND = 3
+FITTED_ROWS = 2_000
+LONE_DATES = 3
+
+
+def screened_predictors(part: Part, target: str | None) -> tuple[Part, list[Suspect]]:
+    """Without wild values in the other columns. Their rows stay."""
+    suspects = []
+    for name, column in part.columns.items():
+        if name == target or column.is_direction:
+            continue
+        found = _wild(part, name, target) if column.kind == "pollutant" else _out_of_range(part, name)
+        wild = [(rows, reason) for rows, reason, excess in found if excess >= WILD_PREDICTOR]
+        suspects += [_suspect(part, name, rows, reason, "value set aside") for rows, reason in wild]
+        if wild:
+            part = part.blanked(name, np.concatenate([rows for rows, _ in wild]))
+    return part, suspects
+
+
+def doubted_targets(data: Part, target: str) -> list[Suspect]:
+    is_concentration = data.columns[target].kind != "weather"
+    found = _wild(data, target, target) if is_concentration else _out_of_range(data, target)
+    return [
+        _suspect(data, target, rows, reason, "sample set aside" if excess >= WILD else "kept")
+        for rows, reason, excess in found
+        if excess >= DOUBTED
+    ]
+
+
+def without(data: Part, suspects: Sequence[Suspect]) -> Part:
+    """With the values of the samples that were set aside made missing."""
+    for one in suspects:
+        if one.action == "sample set aside":
+            rows = (data.station == one.station) & (data.start >= one.start) & (data.end <= one.end)
+            data = data.blanked(one.column, np.flatnonzero(rows))
+    return data
+
+
+def _suspect(part: Part, name: str, rows: np.ndarray, reason: str, action: Action) -> Suspect:
+    value = float(part.values[name].iloc[rows[0]])
+    return Suspect(
+        str(part.station[rows[0]]), part.start[rows[0]], part.end[rows[-1]], name, value, reason, action
+    )
+
+
+def _wild(part: Part, name: str, target: str | None) -> Iterator[tuple[np.ndarray, str, float]]:
+    """The rows of each result that stands out, why, and how many times the expected value it is."""
+    values = part.values[name].to_numpy()
+    for own in part.rows_by_station.values():
+        series = values[own]
+        rows, series = own[series > 0], series[series > 0]
+        # A pooled result counts once.
+        heads = np.flatnonzero(np.r_[True, np.abs(np.diff(series)) > 0.015 * series[1:]])
+        if len(heads) < FEWEST_RESULTS:
+            continue
+        results = series[heads]
+        lone = min(max(LONE_COUNT, int(LONE_SHARE * len(heads))), len(heads) // 10)
+        record = np.partition(results, -lone - 1)[-lone - 1]
+        # Nothing is expected to be lower than the record's low values.
+        is_high = results > max(ABOVE_RECORD * record, DOUBTED * np.partition(results, lone)[lone])
+        if not is_high.any():
+            continue
+        ends = np.r_[heads[1:], len(rows)]
+        near = np.flatnonzero(is_high)[:, None] + np.arange(-AROUND, AROUND + 1)
+        looked_at = np.union1d(
+            near.clip(0, len(heads) - 1), np.arange(0, len(heads), len(heads) // FITTED_ROWS + 1)
+        )
+        terms = _terms(part, part.columns[name], target, rows[(heads + ends - 1)[looked_at] // 2])
+        residuals = np.full(len(heads), np.nan)
+        residuals[looked_at] = _residuals(np.log(results[looked_at]), terms, ~is_high[looked_at])
+        scatter = 1.4826 * np.nanmedian(np.abs(residuals))
+        for at in np.flatnonzero(is_high):
+            if excess := _excess(residuals, at, scatter, results[at] / record):
+                highest = results[~is_high].max()
+                yield (
+                    rows[heads[at] : ends[at]],
+                    f"{excess:,.0f} times what the season, the other columns and the samples around it "
+                    f"suggest; the rest of the record reaches {highest:.3g}",
+                    excess,
+                )
+
+
+def _excess(residuals: np.ndarray, at: int, scatter: float, above_record: float) -> float | None:
+    before, after = residuals[max(at - AROUND, 0) : at], residuals[at + 1 : at + 1 + AROUND]
+    excess = residuals[at] - max(np.median(np.r_[before, after]), 0)
+    is_lone = residuals[at] - np.r_[before[-1:], after[:1]].max() >= np.log(ABOVE_NEIGHBOURS)
+    if above_record >= HOPELESS:
+        return max(float(np.exp(excess)), above_record)
+    return float(np.exp(excess)) if is_lone and excess >= SCATTERS * scatter else None
+
+
+def _terms(part: Part, judged: Column, target: str | None, rows: np.ndarray) -> np.ndarray:
+    """The season, the logarithms of other pollutants, and the weather. Gaps get the usual value."""
+    angle = 2 * np.pi * (part.start[rows] - part.start[0]) / DAY / YEAR_DAYS
+    terms = [np.cos(angle), np.sin(angle)]
+    for name, column in part.columns.items():
+        # PAHs come from one analysis, and so share its slips.
+        is_kin = column.quantity == judged.quantity or column.quantity in PAHS
+        if column.quantity is None or column.is_direction or is_kin or name == target:
+            continue
+        values = part.values[name].to_numpy()[rows]
+        if column.kind == "pollutant":
+            values = np.log(np.where(values > 0, values, np.nan))
+        if np.isfinite(values).mean() > 0.3:
+            terms.append(np.nan_to_num(values - np.nanmedian(values)))
+    return np.column_stack(terms)
+
+
+def _residuals(logs: np.ndarray, terms: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+    """From a ridge regression, which stays tame with few results and many columns."""
+    spread = terms[fitted].std(axis=0)
+    scaled = ((terms - terms[fitted].mean(axis=0)) / np.where(spread > 1e-9, spread, np.inf)).clip(-8, 8)
+    centred = logs - logs[fitted].mean()
+    gram = scaled[fitted].T @ scaled[fitted] + terms.shape[1] * np.eye(terms.shape[1])
+    return centred - scaled @ np.linalg.solve(gram, scaled[fitted].T @ centred[fitted])
+
+
+def _out_of_range(part: Part, name: str) -> Iterator[tuple[np.ndarray, str, float]]:
+    values = part.values[name].to_numpy()
+    some = values[:: len(values) // (10 * FITTED_ROWS) + 1]
+    distinct = np.unique(some[~np.isnan(some)])
+    if len(distinct) < FEWEST_RESULTS:
+        return
+    lone = min(LONE_COUNT, len(distinct) // 10)
+    low, high = distinct[lone], distinct[-lone - 1]
+    margin = BEYOND_RANGE * (high - low)
+    for row in np.flatnonzero((values > high + margin) | (values < low - margin)):
+        yield np.array([row]), f"nearly all other values lie between {low:.3g} and {high:.3g}", np.inf
+
+
+def without_stray_dates(part: Part, target: str) -> tuple[Part, list[Suspect]]:
+    """A few dates lie years from all others; or months, where the record lacks that very day of the year."""
+    days = part.start.astype("datetime64[D]")
+    dates = days[np.r_[True, days[1:] != days[:-1]]]
+    lone = min(LONE_DATES, len(dates) // 20)
+    gaps = np.diff(dates) / DAY
+    wide = np.flatnonzero(gaps > max(YEAR_DAYS / 2, 5 * np.median(gaps))) if lone else np.empty(0, int)
+    first = max(wide[wide < lone] + 1, default=0)
+    last = min(wide[wide >= len(gaps) - lone], default=len(gaps))
+    record, strays = dates[first : last + 1], np.r_[dates[:first], dates[last + 1 :]]
+    reasons = {stray: reason for stray in strays if (reason := _why_stray(stray, record))}
+    if not reasons:
+        return part, []
+    is_stray = np.isin(days, list(reasons))
+    suspects = [
+        _suspect(part, target, np.array([row]), reasons[days[row]], "date set aside")
+        for row in np.flatnonzero(is_stray)
+    ]
+    return part.take(~is_stray), suspects
+
+
+def _why_stray(date: np.datetime64, record: np.ndarray) -> str | None:
+    years = range(pd.Timestamp(record[0]).year, pd.Timestamp(record[-1]).year + 1)
+    same_day = np.array([pd.Timestamp(date) + pd.DateOffset(year=year) for year in years], "datetime64[D]")
+    is_daily = len(record) > 0.9 * (record[-1] - record[0]) / DAY
+    holes = np.setdiff1d(same_day[(same_day > record[0]) & (same_day < record[-1])], record)
+    distance = max(record[0] - date, date - record[-1]) / DAY
+    if distance < 3 * YEAR_DAYS and not (is_daily and len(holes)):
+        return None
+    guess = f"; is it {holes[0]}?" if is_daily and len(holes) == 1 else "; is its year right?"
+    return f"all other dates are from {record[0]} to {record[-1]}{guess}"
+
+
+def suspects_note(suspects: Collection[Suspect], stations: int) -> list[str]:
+    def told(one: Suspect) -> str:
+        place = f" at {one.station}" * (stations > 1)
+        subject = "the row of" if one.action == "date set aside" else f"{one.column} {one.value:.4g} on"
+        return f"{subject} {one.start!s:.10}{place}"
+
+    aside = [one for one in suspects if one.action != "kept"]
+    kept = [told(one) for one in suspects if one.action == "kept"]
+    notes = []
+    if aside:
+        why = f" ({aside[0].reason})" * (len(aside) == 1)
+        notes.append(
+            f"Set aside as probably wrong: {shortlist(list(map(told, aside)), 5)}{why}. "
+            "suspects.csv has the details, and data.screen=false keeps everything."
+        )
+    if kept:
+        notes.append(f"Kept {counted(len(kept), 'high value')} worth checking: {shortlist(kept, 3)}.")
+    return notes
