@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 
 from bapfate.data.names import find_name, plain, shortlist, split_unit
-from bapfate.data.quantities import FAMILIES, PAHS, candidates
+from bapfate.data.quantities import candidates
 from bapfate.data.samples import Column, Measurements
 from bapfate.data.settings import DataSettings, listed
+from bapfate.data.vocabulary import CONCENTRATION, FAMILIES, PAHS
 from bapfate.errors import require
 
 COPY_CORRELATION = 0.999
 DERIVED_RANK_CORRELATION = 0.98
 """A replicate, or the mass on the filter, differs from the target only by a few per cent of scatter."""
 COMPARED_ROWS = 2_000
+_LISTED = re.compile(r"(pollutant|param(eter)?|compo(nent|und)|substance|species|code|cas)\d+|[a-z]?\d{4,}")
 
 
 def find_column(key: str, wanted: str, columns: Mapping[str, Column], place: str) -> str:
@@ -70,7 +72,19 @@ def _objection(data: Measurements, target: Column, column: Column) -> str | None
         return "a copy of the target"
     if target.quantity in PAHS and column.quantity in PAHS:
         return "another PAH"
+    if target.quantity in PAHS and _is_unknown_code(column):
+        return "an unknown code, which may be a PAH"
     return None
+
+
+def _is_unknown_code(column: Column) -> bool:
+    """A number from a network's list, or an abbreviation in the units of PAHs, such as "DBalP" or "5MC"."""
+    word = plain(split_unit(column.name)[0])
+    if column.quantity is not None or column.kind == "weather":
+        return False
+    if column.unit in ("ng/m³", "pg/m³") and len(re.sub(r"\d", "", word)) <= 5:
+        return True
+    return bool(_LISTED.fullmatch(word) or (column.unit in CONCENTRATION and re.fullmatch(r".?\d+", word)))
 
 
 def _is_copy(data: Measurements, target: Column, column: Column) -> bool:

@@ -10,14 +10,12 @@ from bapfate.errors import InputError
 
 _PREFIXES = {"p": "pg", "n": "ng", "u": "µg", "μ": "µg", "m": "mg"}
 # "ng/mł" is "ng/m³" as a Central European code page shows it.
-_CONCENTRATION = re.compile(
-    r"([pnuμm])g(?:[\s_.]*(?:/|per)?[\s_.]*n?m\^?[3ł]|[\s_.·*]*m\^?[-−–.]3)(?: ?(?:lc|stp))?"
-)
+_CONCENTRATION = re.compile(r"([pnuμm])g[\s_.·*-]*(?:/|per)?[\s_.]*n?m\^?[-−–.]?[3ł](?: ?(?:lc|stp))?")
 _SPELLINGS = {
-    "°C": "°c|degc|deg c|deg. c|oc|ºc|degrees celsius|celsius|degree c|degrees c",
+    "°C": "°c|degc|deg c|deg. c|oc|ºc|degrees celsius|celsius|degree c|degrees c|degrees centigrade|deg_c",
     "°F": "°f|degf|deg f|degrees fahrenheit",
     "K": "k|kelvin",
-    "°": "°|deg|degree|degrees|degrees compass",
+    "°": "°|deg|degree|degrees|degrees compass|degrees true|grad|stopnie",
     "%": "%|percent|pct|percent relative humidity",
     "m/s": "m/s|m s-1|ms-1|m s−1|m/sec|mps|m_s",
     "km/h": "km/h|kmh|kph|km h-1",
@@ -25,7 +23,10 @@ _SPELLINGS = {
     "hPa": "hpa|mbar|mb|millibars",
     "W/m²": "w/m2|w m-2|wm-2|w/mt2",
     "MJ/m²": "mj/m2",
+    "J/cm²": "j/cm2",
     "N/m²": "n/m2",
+    "days": "days",
+    "inHg": "inhg",
     "m³": "m3",
     "h": "h|hours|時間",
     "oktas": "okta|oktas|octas",
@@ -42,6 +43,9 @@ _SPELLINGS = {
     },
 }
 _UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split("|")}
+# A ratio, a mass in a volume, or signs that a wrong code page has left.
+_UNIT_LIKE = re.compile(r"[^/]+/[^/]+|\S{0,3}g ?m\S*[^a-z]\S*|\S{0,4}[°?\ufffd]\S{0,4}")
+_CYRILLIC = {"мкг/м3": "ug/m3", "нг/м3": "ng/m3", "мг/м3": "mg/m3", "м/с": "m/s", "мм": "mm", "гпа": "hpa"}
 _BRACKETED = re.compile(r"(.+?)\s*[(\[（]([^()\[\]]+)[)\]）]")
 
 
@@ -52,14 +56,21 @@ def plain(name: str) -> str:
     return "".join(letter for letter in letters if letter.isalnum())
 
 
+@cache
 def known_unit(text: str) -> str | None:
     """The one spelling that the rest of the program sees, if the text is a unit: "ugm-3" gives "µg/m³"."""
     text = (
         unicodedata.normalize("NFKC", text).strip(" ()[].").lower().replace("micro", "u").replace("nano", "n")
     )
-    text = re.sub(r"grams?/cubic meter.*", "g/m3", text)
+    text = re.sub(r"grams?(/| per )cubic met(er|re).*", "g/m3", _CYRILLIC.get(text, text))
     concentration = _CONCENTRATION.fullmatch(text)
     return f"{_PREFIXES[concentration[1]]}/m³" if concentration else _UNITS.get(text)
+
+
+def written_unit(text: str) -> str | None:
+    """Also a unit that is unknown or garbled, as it stands, so that no other is assumed in its place."""
+    text = text.strip(" ()[]")
+    return known_unit(text) or (text if _UNIT_LIKE.fullmatch(text) else None)
 
 
 @cache
@@ -68,12 +79,13 @@ def split_unit(name: str) -> tuple[str, str | None]:
     name = name.strip()
     if bracketed := _BRACKETED.fullmatch(name):
         stem, inside = bracketed.groups()
-        if unit := known_unit(inside) or (inside if "/" in inside else None):
+        if unit := written_unit(inside):
             return stem, unit
     for gap in re.finditer(r"[\s,_.]+(in )?", name):
-        unit = known_unit(name[gap.end() :])
+        rest = name[gap.end() :]
+        unit = written_unit(rest) if re.fullmatch(r"\S{1,3}g/\S+|\S?°[A-Z]", rest) else known_unit(rest)
         # Without brackets, a letter or "min" is more often part of the name: "temp_min", "fog_hours".
-        if unit and unit not in ("K", "m", "s", "h", "min") and gap.start():
+        if unit and unit not in ("K", "m", "s", "h", "min", "days") and gap.start():
             return name[: gap.start()], unit
     return name, None
 

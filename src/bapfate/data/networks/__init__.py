@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 
 from bapfate.data.networks.aqs import AQS
@@ -13,9 +12,8 @@ from bapfate.data.networks.poland import GIOS, IMGW
 from bapfate.data.networks.simple import CPCB, EEA, EEA_PARQUET, METEOSTAT, OPEN_METEO, UK_AIR
 from bapfate.data.parts import Part
 from bapfate.data.reading.files import Sheet
-from bapfate.data.reading.layout import NoTableError
+from bapfate.data.reading.sheets import read_each
 from bapfate.data.settings import DataSettings
-from bapfate.errors import require
 
 NETWORKS = (GIOS, IMGW, EEA, EEA_PARQUET, UK_AIR, AQS, EBAS, JMA, CPCB, OPEN_METEO, METEOSTAT)
 ANY_TABLE = Network(name="", signature="")
@@ -24,19 +22,7 @@ SIGNATURE_ROWS = 20
 
 def read_sheets(sheets: Sequence[Sheet], settings: DataSettings, alone: bool) -> list[Part]:
     """All the tables in one file. `alone` tells that no other file is being read."""
-    require(sheets, "data.path: the archive holds no tables.")
-    parts: list[Part] = []
-    skipped = []
-    for sheet in sheets:
-        try:
-            parts += network_of(sheet).read(sheet, settings, alone)
-        except NoTableError as error:
-            skipped.append((sheet, error))
-    if len(skipped) == len(sheets):
-        raise skipped[0][1]
-    places = (" of ".join(sheet.place.rsplit(", ", 1)[::-1]) for sheet, _ in skipped if sheet.head)
-    unread = dict.fromkeys(places, "no table with dates")
-    return [replace(part, left_out={**part.left_out, **unread}) for part in parts]
+    return read_each(sheets, lambda sheet: network_of(sheet).read(sheet, settings, alone), settings)
 
 
 def network_of(sheet: Sheet) -> Network:

@@ -68,14 +68,16 @@ class Stamps:
     hour_ending: bool = False
     """The day runs to 24:00 and has no 00:00."""
     are_months: bool = False
+    whole_days: np.ndarray | None = None
+    """Marks the rows that have no time of day, where the others have."""
 
     @property
     def universal(self) -> np.ndarray:
         return self.times if self.east is None else self.times - self.east.astype(int) * SECOND
 
     def take(self, rows: np.ndarray | slice) -> "Stamps":
-        east = None if self.east is None else self.east[rows]
-        return replace(self, times=self.times[rows], east=east)
+        east, whole_days = (None if own is None else own[rows] for own in (self.east, self.whole_days))
+        return replace(self, times=self.times[rows], east=east, whole_days=whole_days)
 
 
 def parse_stamps(cells: pd.Series, place: str, order: str | None = None, form: str | None = None) -> Stamps:
@@ -102,18 +104,27 @@ def parse_stamps(cells: pd.Series, place: str, order: str | None = None, form: s
 
 
 def add_clock(days: Stamps, cells: pd.Series, place: str) -> Stamps:
-    """Add a column of times of day: "13:30", "13" or "1330"."""
+    """Add a column of times of day: "13:30", "13" or "1330". A row without one is a whole day."""
     codes, distinct = pd.factorize(cells)
     text = pd.Series(distinct).str.strip().str.replace(r"^(\d+)\.0$", r"\1", regex=True)
-    if text.str.fullmatch(r"\d{1,4}").all() and text.str.len().max() > 2:
+    untimed = (text == "").to_numpy()
+    if text.str.fullmatch(r"\d{0,4}").all() and text.str.len().max() > 2:
         text = text.str.zfill(4).str.replace(r"(\d\d)$", r":\1", regex=True)
-    clock = _written("1970-01-01 " + text, None)
-    if np.isnat(clock.times).any() or (text == "").any():
-        wrong = np.isnat(clock.times) | (text == "").to_numpy()
+    # Midnight in an empty cell's place would hide that the day runs to 24:00.
+    clock = _written("1970-01-01 " + text.mask(untimed, text[~untimed].iloc[0]), None)
+    if (wrong := np.isnat(clock.times) & ~untimed).any():
         refuse_cell(cells, wrong[codes], place, "is not a time of day. Correct it, or set data.time.")
+    clock.times[untimed] = 0
     clock = clock.take(codes)
     times = days.times.astype("datetime64[D]") + clock.times.astype("int64") * SECOND
-    return Stamps(times, days.east if clock.east is None else clock.east, True, clock.hour_ending)
+    east = days.east if clock.east is None else clock.east
+    return Stamps(times, east, True, clock.hour_ending, whole_days=untimed[codes] if untimed.any() else None)
+
+
+def month_number(word: str) -> int | None:
+    word = word.strip(" .").lower()
+    english = _ENGLISH.get(word, word)
+    return list(_OTHER_MONTHS).index(english[:3]) + 1 if re.fullmatch(_MONTH, english) else None
 
 
 def refuse_cell(cells: pd.Series, wrong: np.ndarray, place: str, problem: str) -> NoReturn:

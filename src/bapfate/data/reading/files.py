@@ -1,15 +1,12 @@
 """Files as grids of text cells. All that depends on the container is here."""
 
 import bz2
-import csv
 import gzip
 import lzma
 import re
 import zipfile
 import zlib
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -21,10 +18,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from bapfate.data.names import find_name
-from bapfate.data.settings import SEPARATORS, TABLE_SUFFIXES, DataSettings
+from bapfate.data.reading.lines import separator_of, single_spaced, split_line, usual_width
+from bapfate.data.settings import SEPARATORS, TABLE_SUFFIXES, DataSettings, listed
 from bapfate.errors import InputError, require
 
 MAX_ROWS = 10_000_000
@@ -56,6 +54,8 @@ class Sheet:
     text: str = ""
     """The file as it is, for a format whose header has no columns."""
     notes: tuple[str, ...] = ()
+    title: str = ""
+    """A workbook's name for the sheet."""
 
     @cached_property
     def head(self) -> dict[int, list[str]]:
@@ -120,19 +120,30 @@ def _workbook(stream: IO[bytes], file: PurePath, settings: DataSettings) -> Iter
     stream.seek(0)
     workbook = CalamineWorkbook.from_filelike(stream)
     titles = workbook.sheet_names
-    if settings.sheet is not None:
-        by_number = {
-            str(number): title for number, title in enumerate(titles, 1) if str(number) not in titles
-        }
-        wanted = by_number.get(str(settings.sheet), str(settings.sheet))
-        titles = [find_name("data.sheet", wanted, titles, file.name, "sheet")]
-    for title in titles:
-        place = file.name if len(workbook.sheet_names) == 1 else f"{file.name}, sheet {title}"
-        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+    by_number = {str(number): title for number, title in enumerate(titles, 1) if str(number) not in titles}
+    wanted = (by_number.get(word, word) for word in listed(settings.sheet))
+    chosen = dict.fromkeys(find_name("data.sheet", word, titles, file.name, "sheet") for word in wanted)
+    for title in chosen or titles:
+        place = file.name if len(titles) == 1 else f"{file.name}, sheet {title}"
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=file.suffix.lower() != ".ods")
         _require_size(place, sheet.height, sheet.width)
-        rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+        rows, notes = _rows_of(sheet)
         cells = pd.DataFrame(rows, index=range(1, len(rows) + 1), dtype="str")
-        yield Sheet(place, file.stem, cells, "workbook", typed=True)
+        yield Sheet(place, file.stem, cells, "workbook", typed=True, notes=notes, title=title)
+
+
+def _rows_of(sheet: CalamineSheet) -> tuple[list[list[str]], tuple[str, ...]]:
+    """A cell that is merged down a column stands in each of its rows."""
+    stored = sheet.to_python(skip_empty_area=False)
+    rows = [[_cell_text(cell) for cell in row] for row in stored]
+    has_numbers = False
+    for (top, column), (bottom, last_column) in sheet.merged_cell_ranges or ():
+        if column == last_column and top < len(rows) and column < len(rows[top]):
+            has_numbers |= isinstance(stored[top][column], float)
+            for row in rows[top + 1 : bottom + 1]:
+                row[column] = rows[top][column]
+    note = "A value in merged cells stands for all of their rows, so it needs no data.duration."
+    return rows, (note,) * has_numbers
 
 
 def _require_workbook_size(workbook: zipfile.ZipFile, place: str) -> None:
@@ -165,28 +176,28 @@ def _cell_text(cell: object) -> str:
 def _text(stream: IO[bytes], file: PurePath, settings: DataSettings) -> Iterator[Sheet]:
     content = _bounded(stream, file.name)
     require(content and not content.isspace(), f"{file}: is empty.")
-    encoding = (
-        settings.encoding
-        or chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content), prefer_superset=True)[
-            "encoding"
-        ]
-    )
+    encoding = settings.encoding or _encoding_of(content)
     require(encoding, f"{file}: is not text. Give CSV, TSV, Excel or Parquet, or set data.encoding.")
     try:
         text = content.decode(str(encoding)).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise InputError(f"{file}: {error}. Set data.encoding, or save the file as UTF-8.") from error
     lines = text[: CHUNK_BYTES // 16].splitlines()[:HEAD_ROWS]
-    separator = SEPARATORS.get(settings.separator or "", settings.separator) or _separator(lines)
+    separator = SEPARATORS.get(settings.separator or "", settings.separator) or separator_of(lines)
     form = f"{encoding} text, separated by {separator!r}"
-    delimited = text
-    if separator == " ":
-        delimited = re.sub(r"(?m)^ | (?=\r?$)", "", re.sub(r"[ \t]+", " ", text))
-        lines = [" ".join(line.split()) for line in lines]
-    cells = _split(delimited, separator, _usual_width(lines, separator)[0], file.name)
+    delimited = single_spaced(text, lines) if separator == " " else text
+    width = usual_width(delimited[: CHUNK_BYTES // 16].splitlines()[:HEAD_ROWS], separator)[0]
+    cells = _split(delimited, separator, width, file.name)
     is_guess = not (settings.encoding or text.isascii() or str(encoding).lower().startswith("utf"))
     guess = f"The encoding {encoding} is a guess. If names or units look garbled, set data.encoding."
     yield Sheet(file.name, file.stem, cells, form, text=text, notes=(guess,) * is_guess)
+
+
+def _encoding_of(content: bytes) -> str | None:
+    """Lines of plain ASCII fit every code page, and would drown the few that tell."""
+    lines = [] if content.isascii() else content.splitlines(keepends=True)
+    telling = b"".join(line for line in lines if not line.isascii() or 0 in line) or content[:HEAD_ROWS]
+    return chardet.detect(telling, include_encodings=ENCODINGS, prefer_superset=True)["encoding"]
 
 
 def _bounded(stream: IO[bytes], place: str) -> bytes:
@@ -201,27 +212,6 @@ def _bounded(stream: IO[bytes], place: str) -> bytes:
     return b"".join(chunks)
 
 
-def _usual_width(lines: Sequence[str], separator: str) -> tuple[int, int]:
-    """The commonest number of cells in a line, and how many lines have more than one."""
-    widths = Counter(len(_split_line(line, separator)) for line in lines if separator in line)
-    del widths[1]
-    return (widths.most_common(1)[0][0], widths.total()) if widths else (1, 0)
-
-
-def _separator(lines: Sequence[str]) -> str:
-    """The first that divides most lines of the table. Only the later lines count: titles come first."""
-    filled = [line for line in lines if line.strip()]
-    later = filled[len(filled) // 3 :][-60:]
-    return next((mark for mark in SEPARATORS.values() if _usual_width(later, mark)[1] > len(later) / 2), ",")
-
-
-def _split_line(line: str, separator: str) -> list[str]:
-    if '"' in line:
-        with suppress(csv.Error):
-            return next(csv.reader([line], delimiter=separator))
-    return line.split(separator)
-
-
 def _split(text: str, separator: str, width: int, place: str) -> pd.DataFrame:
     content = text.encode()
     lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
@@ -229,7 +219,7 @@ def _split(text: str, separator: str, width: int, place: str) -> pd.DataFrame:
     ragged: dict[int, dict[int, str]] = {}
 
     def keep_ragged(row: pyarrow.csv.InvalidRow) -> str:
-        ragged[row.number] = dict(enumerate(_split_line(row.text, separator)[: MAX_COLUMNS + 1]))
+        ragged[row.number] = dict(enumerate(split_line(row.text, separator)[: MAX_COLUMNS + 1]))
         return "skip"
 
     names = [str(position) for position in range(width)]

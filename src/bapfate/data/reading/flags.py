@@ -6,11 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bapfate.data.names import counted, known_unit, plain, shortlist
-from bapfate.data.reading.values import NOT_DETECTED, Numbers
+from bapfate.data.names import known_unit, plain, shortlist
+from bapfate.data.reading.values import FLAGGED, INVALID, NOT_DETECTED, OUT_OF_SERVICE, Numbers
 
-_YES, _NO = r"1(\.0)?|true|yes|y|t|x", r"0(\.0)?|false|no|n|f"
+_YES = r"1(\.0)?|true|yes|y|t|x|ja|tak|oui|s[ií]|wahr|prawda"
+_NO = r"0(\.0)?|false|no|n|f|nein|nie|non|falsch|fałsz"
 BELOW_WORD = r"below(limit|lod|loq|dl|detection(limit)?)|censored|nondetect|bdl"
+VALID_WORD = r"valid(ity|it[ea]|ez|[eo])?|gultig(keit)?|waznosc|platnost|geldig"
+_SAMPLE = "(sample|filter|data|result|value)"
+REJECTION = f"({_SAMPLE} )?({INVALID})( {_SAMPLE})?( ?[-–,.:;(].*)?"
+"""A remark that rules out its row, under whatever header: "void - filter torn"."""
 
 
 @dataclass(frozen=True)
@@ -23,26 +28,32 @@ class Flags:
     at_limit: str | None = None
     """Below the detection limit; the value is the limit, and is halved."""
     valid: str = ".*"
+    halved: str | None = None
+    """Below the detection limit; the value is half the limit already."""
 
 
 PLAIN_FLAGS = Flags(
-    invalid="invalid|not valid|rejected|bad|void|error|fail(ed)?|missing",
+    invalid=f"{REJECTION}|{OUT_OF_SERVICE}|missing|no ?data",
     below=NOT_DETECTED.pattern.removeprefix("(?i)"),
     at_limit="<=?|≤",
-    valid="|=|-|ok|v|valid|good|verified|ratified",
+    valid="|=|-|ok|v|v[aá]lid(ated|[eoaé])?|good|verified|ratified|provisional|gültig|ważn[yae]",
 )
+REMARKS = Flags(invalid=REJECTION)
 
 
 def flags_named(name: str) -> Flags:
     """For a file from no known network, where a column of yes and no is explained by its name."""
-    if re.search(BELOW_WORD, plain(name)) or "<" in name:
+    word = plain(name)
+    if re.search(BELOW_WORD, word) or "<" in name:
         return Flags(below=f"{_YES}|{PLAIN_FLAGS.below}")
-    if re.search("invalid", plain(name)):
-        return Flags(invalid=_YES)
-    if re.search("valid$", plain(name)):
-        return Flags(invalid=f"{_NO}|{PLAIN_FLAGS.invalid}")
+    if re.search("invalid|ungultig", word):
+        return Flags(invalid=f"{_YES}|{PLAIN_FLAGS.invalid}")
+    # A value that is not yet "validated" is not invalid.
+    if re.search(f"(?!validat)({VALID_WORD})", word):
+        invalid = rf"-\d+(\.0)?|{_NO}|{PLAIN_FLAGS.invalid}"
+        return Flags(invalid, PLAIN_FLAGS.below, PLAIN_FLAGS.at_limit, f"{_YES}|{PLAIN_FLAGS.valid}")
     # Under other names, U and R can mean unverified and ratified.
-    if re.search("qualifier", plain(name)):
+    if re.search("qualifier", word):
         return Flags(f"R|{PLAIN_FLAGS.invalid}", PLAIN_FLAGS.below, "UJ?|<=?|≤", f"J|{PLAIN_FLAGS.valid}")
     return PLAIN_FLAGS
 
@@ -54,14 +65,13 @@ def apply_flags(numbers: Numbers, cells: pd.Series, flags: Flags) -> None:
     def marked(pattern: str | None) -> np.ndarray:
         return np.array([bool(pattern and re.fullmatch(pattern, text, re.IGNORECASE)) for text in texts])
 
-    invalid, below, at_limit = marked(flags.invalid), marked(flags.below), marked(flags.at_limit)
+    invalid, below, at_limit, halved = map(marked, (flags.invalid, flags.below, flags.at_limit, flags.halved))
     numbers.values[at_limit[codes] & ~numbers.below] /= 2
-    numbers.below |= (below | at_limit)[codes]
-    if dropped := int((invalid[codes] & ~np.isnan(numbers.values)).sum()):
-        numbers.notes.append(f"{counted(dropped, 'value')} flagged invalid and left out.")
-    numbers.values[invalid[codes]] = np.nan
-    numbers.below &= ~invalid[codes]
-    if unknown := [texts[i] for i in np.flatnonzero(~(invalid | below | at_limit | marked(flags.valid)))]:
+    np.copyto(numbers.limits, 2 * numbers.values, where=(at_limit | halved)[codes])
+    numbers.below |= (below | at_limit | halved)[codes]
+    numbers.drop(invalid[codes], FLAGGED)
+    known = invalid | below | at_limit | halved | marked(flags.valid)
+    if unknown := [texts[i] for i in np.flatnonzero(~known)]:
         numbers.notes.append(f"values with the unknown flags {shortlist(unknown, 5)} were kept.")
     # UK-AIR writes the unit after the status: "V ugm-3".
     units = (known_unit(word) for text in texts[:20] for word in text.split()[1:2])

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from functools import cached_property
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, pairwise
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from bapfate.data.names import counted, known_unit, plain, shortlist
-from bapfate.data.quantities import recognise
-from bapfate.data.reading.dates import DATE, refuse_cell
+from bapfate.data.names import counted, known_unit, plain, written_unit
+from bapfate.data.quantities import named
+from bapfate.data.reading.dates import DATE
 from bapfate.data.reading.files import Sheet
+from bapfate.data.samples import Column
 from bapfate.data.settings import DataSettings
 from bapfate.data.writing import as_typed
 from bapfate.errors import InputError, require
@@ -26,16 +26,9 @@ TIME_WORD = re.compile(
     r"|yyyymmdd.*|period|年月日時?|日付|日時|日期|时间|дата"
 )
 LIMIT_WORD = r"lod|loq|mdl|dl|(method)?detectionlimit|limitof(detection|quantification)|reportinglimit"
-_SUMMARY = re.compile(
-    r"(?i)\b((sub)?totals?|sum(a|me)?|means?|average|median|min(imum)?|max(imum)?|count|sd|std|annual|year|rok|jahr"
-    r"|średnia|razem|\w*mittel(wert)?|prosek|srednja|ukupno)\b"
-)
-_BLANK = re.compile(
-    r"(?i)((field|lab|laboratory|filter|travel|trip|method)[ _-]?)?blank[ _-]?\d*"
-    r"|(feld)?blind(wert|probe)|ślepa( próba)?|próba ślepa|slepa proba"
-)
 SAMPLE_ROWS = 60
-_APART = "Give each table a sheet or file of its own."
+GOLDEN_RATIO = (1 + 5**0.5) / 2
+APART = "Give each table a sheet or file of its own."
 
 
 class NoTableError(InputError):
@@ -52,6 +45,12 @@ class Table:
     """Detection limits from a row of their own."""
     headers: Mapping[str, str] = field(default_factory=dict)
     """The header as written, for columns that had to be renamed to tell them apart."""
+    declared: Mapping[str, Column] = field(default_factory=dict)
+    """What a network documents of a column, or of a long table's variable. Nothing is guessed of these."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """The reason, for each column that was dropped before the table was made."""
+    value: str | None = None
+    """The column of values, in a table that was made long."""
     station: str | None = None
     coordinates: tuple[float, float] | None = None
     zone: tzinfo | None = None
@@ -64,7 +63,10 @@ class Table:
     @cached_property
     def glimpse(self) -> dict[str, list[str]]:
         """The filled cells of each column, in some rows from all over the table."""
-        rows = pa.array(range(0, len(self.cells), len(self.cells) // SAMPLE_ROWS + 1), pa.int64())
+        count = len(self.cells)
+        # Even steps could keep time with the table, and see only one of its stations or hours.
+        spread = {int(step * GOLDEN_RATIO % 1 * count) for step in range(SAMPLE_ROWS)}
+        rows = pa.array(range(count) if count <= SAMPLE_ROWS else sorted(spread), pa.int64())
         picked = {name: pa.array(cells).take(rows).to_pylist() for name, cells in self.cells.items()}
         return {name: list(filter(None, map(str.strip, cells))) for name, cells in picked.items()}
 
@@ -93,14 +95,14 @@ def table_under(sheet: Sheet, number: int) -> Table:
     header = [as_typed(cell.removeprefix("# ")) for cell in sheet.head[number]]
     if _lacks_first_name(header, sheet.head.get(number + 1, header)):
         header = ["", *header[:-1]]
-    above = sheet.head.get(number - 1, [""] * len(header))
+    above = _row_above(sheet, number)
     units = _units_in(above, header) if sum(map(bool, above)) > 2 else {}
     limits: dict[int, str] = {}
     last = number
     for below, row in ((below, row) for below, row in sheet.head.items() if below > number):
         if re.fullmatch(LIMIT_WORD, plain(next(filter(None, row)))):
             limits = {position: cell for position, cell in enumerate(row) if NUMBER.fullmatch(cell)}
-        elif any(map(DATE.fullmatch, row)) or sum(map(_is_number, row)) > len(_units_in(row, header)):
+        elif any(map(DATE.fullmatch, row)) or sum(map(is_number, row)) > len(_units_in(row, header)):
             break
         elif stated := _units_in(row, header):
             units = stated
@@ -129,7 +131,7 @@ def side_by_side(table: Table) -> list[Table]:
     last = table.cells.index[0] if len(table.cells) else 0
     for upper, lower in pairwise(row for number, row in table.sheet.head.items() if number < last):
         repeated = [name for name in lower if name and lower.count(name) > 1]
-        if not any(map(recognise, repeated)) or any(map(recognise, upper)):
+        if not any(map(named, repeated)) or any(map(named, upper)):
             continue
         stations = {i: station for i, station in enumerate(_spanned(upper)) if lower[i] in repeated}
         if not all(stations.values()) or len(set(stations.values())) < 2:
@@ -170,107 +172,42 @@ def labelled(sheet: Sheet, label: str) -> str | None:
     return None
 
 
-def dated_rows(table: Table, column: str, any_format: bool) -> Table:
-    """Without empty rows, footers, subtotals and repeated headers. Values without a date are refused."""
-    stamps = table.cells[column]
-    codes, distinct = pd.factorize(stamps)
-    pattern = r".*\d.*" if any_format else rf"{DATE.pattern}|\d+(?:\.\d+)?"
-    dated = np.asarray(distinct.str.strip().str.fullmatch(pattern))[codes]
-    if dated.all():
-        return table
-    others = table.cells[~dated]
-    others = others[others.apply(lambda cells: cells.str.strip() != "").any(axis=1)]
-    first, last = (table.cells.index[dated].min(), table.cells.index[dated].max()) if dated.any() else (0, 0)
-    for number, row in zip(others.index, others.to_numpy().tolist(), strict=True):
-        filled = [cell.strip() for cell in row if cell.strip()]
-        require(
-            not (first < number < last and _is_new_header(table.sheet, number, filled)),
-            f"{table.place}, row {number}: a second table begins, with other names or units. {_APART}",
-        )
-        is_remark = _SUMMARY.search(filled[0]) or filled[0].startswith("#")
-        # "Sept. 2021" with a slip of the pen is a last row, and no footer.
-        is_footer = number > last and not re.match(r"\d|[^\W\d]+\W+\d{4}$", stamps[number].strip())
-        if any(map(_is_number, filled)) and not is_remark and not is_footer:
-            problem = "is not a date, but the row holds values. Correct or delete the row."
-            refuse_cell(stamps, stamps.index == number, table.place, problem)
-    note = f"Left out {counted(len(others), 'row')} without a date: {shortlist(others.index.astype(str), 5)}."
-    return replace(table, cells=table.cells[dated], notes=table.notes + (note,) * bool(len(others)))
-
-
-def without_blanks(table: Table) -> Table:
-    """A laboratory lists its blank filters among the samples, but no air went through them."""
-    blank = np.zeros(len(table.cells), bool)
-    for name, cells in table.cells.items():
-        if all(map(_is_number, table.glimpse[str(name)][:1] or [""])) or table.mostly(str(name), DATE):
-            continue
-        if words := [word for word in cells.unique().tolist() if _BLANK.fullmatch(word.strip())]:
-            blank |= cells.isin(words).to_numpy()
-    if blank.all() or not blank.any():
-        return table
-    rows = shortlist(table.cells.index[blank].astype(str), 5)
-    note = f"Left out {counted(blank.sum(), 'row')} marked as blank filters: {rows}."
-    return replace(table, cells=table.cells[~blank], notes=(*table.notes, note))
-
-
-def refuse_shifted_rows(table: Table) -> None:
-    """A separator too many, such as a decimal comma, moves the rest of a row under the wrong names."""
-    beyond = list(takewhile(lambda name: table.headers.get(name) == "", reversed(table.cells.columns)))
-    if beyond and not table.sheet.typed:
-        spilt = table.cells[beyond[-1]].str.fullmatch(NUMBER.pattern).to_numpy()
-        require(
-            not spilt.any(),
-            f"{table.place}, row {table.cells.index[np.argmax(spilt)]}: has more cells than the header. "
-            "Correct the row, or give every column a name.",
-        )
-
-
-def refuse_table_beside(table: Table, column: str, spared: Sequence[str]) -> None:
-    """A second table to the right has its own dates, and its rows need not line up with the first's."""
-    names, dates = list(table.cells), table.cells[column]
-    for before, name in pairwise(names[names.index(column) :]):
-        is_apart = table.headers.get(before) == "" and not table.glimpse[before]
-        if (is_apart or table.headers.get(name) == column) and table.mostly(name, DATE):
-            differs = ((table.cells[name] != dates) & (table.cells[name] != "")).to_numpy()
-            if differs.any() and name not in spared:
-                remedy = f"{_APART} If they are one table, list the column in data.exclude."
-                refuse_cell(table.cells[name], differs, table.place, f"is not this row's date. {remedy}")
-
-
 def _refuse_table_above(sheet: Sheet, header: int) -> None:
     above = (row for number, row in sheet.head.items() if number < header)
-    dated = sum(any(map(DATE.fullmatch, row)) and any(map(_is_number, row)) for row in above)
+    dated = sum(any(map(DATE.fullmatch, row)) and any(map(is_number, row)) for row in above)
     require(
         dated < 5,
-        f"{sheet.place}, row {header}: a second table begins, under {dated} rows of another. {_APART} "
+        f"{sheet.place}, row {header}: a second table begins, under {dated} rows of another. {APART} "
         f"data.header_row={header} reads the lower one alone.",
     )
 
 
-def _is_new_header(sheet: Sheet, number: int, filled: Sequence[str]) -> bool:
-    """A header that comes again is harmless only if it says the same."""
-    if len(filled) < 2 or any(map(_is_number, filled)):
-        return False
-    row = sheet.cells.loc[number].str.strip().tolist()
-    is_repeated = any(row == earlier for above, earlier in sheet.head.items() if above < number)
-    return not is_repeated and any(recognise(cell) or known_unit(cell) for cell in filled)
+def _row_above(sheet: Sheet, header: int) -> list[str]:
+    """Empty if it runs on past the table, as a sentence does that was cut at its spaces or commas."""
+    nothing = [""] * sheet.cells.shape[1]
+    above = sheet.head.get(header - 1, nothing)
+    width = max(
+        i for number, row in sheet.head.items() if number >= header for i, cell in enumerate(row) if cell
+    )
+    return nothing if any(above[width + 1 :]) else above
 
 
 def _lacks_first_name(header: Sequence[str], row: Sequence[str]) -> bool:
     """R's write.table begins each row with its name, and leaves no cell for those in the header."""
-    named = [i for i, name in enumerate(header[:-1]) if TIME_WORD.fullmatch(plain(name))]
+    timed = [i for i, name in enumerate(header[:-1]) if TIME_WORD.fullmatch(plain(name))]
     dates = [i for i, cell in enumerate(row) if DATE.fullmatch(cell)]
     return (
-        not header[-1] and bool(row[-1] and named and dates) and dates[0] == named[0] + 1 and all(header[:-1])
+        not header[-1] and bool(row[-1] and timed and dates) and dates[0] == timed[0] + 1 and all(header[:-1])
     )
 
 
-def _is_number(cell: str) -> bool:
+def is_number(cell: str) -> bool:
     return NUMBER.fullmatch(cell) is not None
 
 
 def _holds_values(row: Sequence[str]) -> bool:
     names_time = any(TIME_WORD.fullmatch(plain(cell)) for cell in row if cell[:1].isalpha())
-    return (not names_time and any(map(_is_number, row))) or any(map(DATE.fullmatch, row))
+    return (not names_time and any(map(is_number, row))) or any(map(DATE.fullmatch, row))
 
 
 def _header_row(sheet: Sheet) -> int:
@@ -283,12 +220,12 @@ def _header_row(sheet: Sheet) -> int:
         raise NoTableError(f"{sheet.place}: has no rows of values. Check the file, or set data.separator.")
     block = max(blocks[::-1], key=lambda rows: sum(len(head[row]) - head[row].count("") for row in rows))
     top = [head[row] for row in block[:20]]
-    valued = {i for row in top for i, cell in enumerate(row) if _is_number(cell) or DATE.fullmatch(cell)}
+    valued = {i for row in top for i, cell in enumerate(row) if is_number(cell) or DATE.fullmatch(cell)}
 
     def likeness(number: int) -> tuple[int, int]:
         names = {head[number][i] for i in valued if not known_unit(head[number][i])} - {""}
         timed = any(TIME_WORD.fullmatch(plain(name)) for name in names if len(name) < 40) and len(names) > 1
-        return len(names) + sum(recognise(name) is not None for name in names) + len(valued) * timed, number
+        return len(names) + sum(named(name) is not None for name in names) + len(valued) * timed, number
 
     candidates = [number for number in head if number < block[0] and not _holds_values(head[number])]
     if not candidates:
@@ -312,10 +249,10 @@ def _upright(sheet: Sheet) -> Sheet:
 def _units_in(row: Sequence[str], header: Sequence[str]) -> dict[int, str]:
     units = {position: known_unit(cell) for position, cell in enumerate(row) if header[position]}
     # Beside "max", "min" is no minute.
-    if not any(units.values()) or "max" in map(plain, row):
+    is_garbled = any(re.fullmatch(r"\S{1,3}g/m\S+", row[position]) for position in units)
+    if not (is_garbled or any(units.values())) or "max" in map(plain, row):
         return {}
-    other = {i: row[i].strip("()[]") for i in units if re.fullmatch(r"[^/]+/[^/]+", row[i])}
-    return other | {position: unit for position, unit in units.items() if unit}
+    return {position: unit for position in units if (unit := written_unit(row[position]))}
 
 
 def _spanned(row: Sequence[str]) -> list[str]:
@@ -325,7 +262,7 @@ def _spanned(row: Sequence[str]) -> list[str]:
 
 def _completed(header: Sequence[str], other: Sequence[str], under: bool) -> list[str]:
     """Where a name is missing or repeated, the header's second row tells the columns apart."""
-    if sum(map(bool, other)) < 2 or any(map(_is_number, other)):
+    if sum(map(bool, other)) < 2 or any(map(is_number, other)):
         return list(header)
     upper, lower = (header, other) if under else (other, header)
     spanned = _spanned(upper)

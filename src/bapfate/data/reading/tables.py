@@ -1,62 +1,58 @@
 """From a table of text to measurements."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
-from bapfate.data.names import conversion, counted, known_unit, matching, shortlist, split_unit
+from bapfate.data.names import matching, shortlist
 from bapfate.data.parts import Part, merge_duplicates
-from bapfate.data.quantities import candidates, describe_column, recognise
+from bapfate.data.quantities import recognise
+from bapfate.data.reading.columns import ColumnReader
 from bapfate.data.reading.dates import Stamps, refuse_cell
-from bapfate.data.reading.flags import Flags, apply_flags, flags_named
-from bapfate.data.reading.layout import (
-    NoTableError,
-    Table,
-    dated_rows,
-    distinct_names,
-    refuse_shifted_rows,
-    refuse_table_beside,
-    without_blanks,
-)
-from bapfate.data.reading.periods import periods_of
+from bapfate.data.reading.durations import periods_of
+from bapfate.data.reading.flags import Flags
+from bapfate.data.reading.layout import NoTableError, Table, distinct_names
+from bapfate.data.reading.overlaps import apart_by_duration, stretched
+from bapfate.data.reading.repeats import refuse_repeats, refuse_skipped_hour
 from bapfate.data.reading.roles import Roles, assign_roles, is_row_number
+from bapfate.data.reading.rows import dated_rows, refuse_shifted_rows, refuse_table_beside, without_blanks
+from bapfate.data.reading.shapes import with_block_names, without_matrix
 from bapfate.data.reading.time_columns import find_edges, read_stamps, stated_zone, with_every_year
-from bapfate.data.reading.values import Numbers, Spelling, decimal_marks, parse_numbers
+from bapfate.data.reading.values import Numbers, Spelling, decimal_marks
 from bapfate.data.samples import KEYS
 from bapfate.data.settings import DataSettings, listed
+from bapfate.data.stations import sites_in
 from bapfate.data.writing import as_typed
+
+Rows = np.ndarray | slice
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Reading(ColumnReader):
     """All that was settled for the table as a whole."""
 
-    table: Table
-    roles: Roles
+    time_columns: Sequence[str]
     stamps: list[Stamps]
     station: pd.Categorical
-    spelling: Spelling
-    flags: Flags | None
-    settings: DataSettings
 
 
 def read_table(table: Table, settings: DataSettings, flags: Flags | None = None) -> list[Part]:
-    """One part for a wide table; one for each variable of a long table, since each has its own times."""
+    """A part for each set of columns that has times of its own, such as each variable of a long table."""
     if table.cells.empty:
         raise NoTableError(f"{table.place}: has a header but no rows.")
+    table = without_matrix(table)
     edges = find_edges(table, settings)
-    time_columns = {name for edge in edges for name in (*edge.date, *edge.clock)}
-    refuse_table_beside(table, edges[0].date[0], [*time_columns, *listed(settings.exclude)])
-    table = dated_rows(
-        with_every_year(table, edges[0]), edges[0].date[0], any_format=settings.date_format is not None
-    )
+    time_columns = list(dict.fromkeys(name for edge in edges for name in (*edge.date, *edge.clock)))
+    dates = edges[0].date[0]
+    refuse_table_beside(table, dates, [*time_columns, *listed(settings.exclude)])
+    table = with_block_names(with_every_year(table, edges[0]), time_columns, settings)
+    table = dated_rows(table, dates, any_format=settings.date_format is not None)
     if table.cells.empty:
-        raise NoTableError(f"{table.place}: column {edges[0].date[0]!r} holds no dates. Set data.time.")
+        raise NoTableError(f"{table.place}: column {dates!r} holds no dates. Set data.time.")
     refuse_shifted_rows(table)
     table = without_blanks(table)
     if zone := stated_zone(table, edges):
@@ -69,42 +65,44 @@ def read_table(table: Table, settings: DataSettings, flags: Flags | None = None)
         typed=table.sheet.typed,
         missing=tuple(word.casefold() for word in listed(settings.missing)),
     )
-    stamps = read_stamps(table, edges, settings)
-    reading = _Reading(table, roles, stamps, _stations(table, roles, settings), spelling, flags, settings)
-    parts = [part for group in _groups(reading) if (part := _part(reading, *group)).columns]
+    stamps, station = read_stamps(table, edges, settings), _stations(table, roles, settings)
+    reading = _Reading(table, roles, spelling, flags, settings, time_columns, stamps, station)
+    parts = [part for group in _groups(reading) for part in _parts(reading, *group)]
     if not parts:
         raise NoTableError(f"{table.place}: has no column of numbers beside its dates. Check data.separator.")
     return parts
 
 
-def _groups(reading: _Reading) -> Iterator[tuple[np.ndarray | slice, dict[str, str], str]]:
+def _groups(reading: _Reading) -> Iterator[tuple[Rows, dict[str, str], str]]:
     """Rows, the columns to read in them with their names, and what to do with duplicates."""
     roles, policy = reading.roles, reading.settings.duplicates
-    if roles.variable is None or roles.value is None:
+    if not roles.variables:
         names = distinct_names([*KEYS, *roles.measured])[len(KEYS) :]
         yield slice(None), dict(zip(roles.measured, names, strict=True)), policy
         return
-    beside = {
-        name: name
-        for name in roles.measured
-        if name != roles.value and (recognise(name) or name in roles.asked_for)
-    }
-    roles.left_out |= {
-        name: "beside a long table" for name in roles.measured if name not in (roles.value, *beside)
-    }
-    variables = _labels(reading.table, roles.variable)
-    names = distinct_names([*KEYS, *variables.unique()])[len(KEYS) :]
-    for variable, name in zip(variables.unique(), names, strict=True):
+    labels = _labels(reading.table, roles.variables)
+    for label, name in zip(
+        labels.unique(), distinct_names([*KEYS, *labels.unique()])[len(KEYS) :], strict=True
+    ):
+        own = (
+            {roles.value: name} if roles.value else {column: f"{column} {name}" for column in roles.measured}
+        )
         if any(matching(word, [name]) for word in listed(reading.settings.exclude)):
             roles.left_out[name] = "excluded"
         else:
-            yield np.flatnonzero(variables == variable), {roles.value: name}, policy
+            yield np.flatnonzero(labels == label), own, policy
+    others = [name for name in roles.measured if roles.value not in (None, name)]
+    beside = {name: name for name in others if recognise(name) or name in roles.asked_for}
+    roles.left_out |= {name: "beside a long table" for name in others if name not in beside}
     if beside:
         yield slice(None), beside, "mean"
 
 
-def _labels(table: Table, column: str) -> pd.Categorical:
-    codes, distinct = pd.factorize(table.cells[column])
+def _labels(table: Table, columns: Sequence[str]) -> pd.Categorical:
+    cells = table.cells[columns[0]]
+    for column in columns[1:]:
+        cells = cells + " " + table.cells[column]
+    codes, distinct = pd.factorize(cells.rename(columns[0]))
     labels = np.array(
         [as_typed(" ".join(normalize("NFC", cell).split())) for cell in distinct.tolist()], dtype=object
     )
@@ -112,15 +110,14 @@ def _labels(table: Table, column: str) -> pd.Categorical:
     spelt: dict[str, str] = {}
     labels[:] = [spelt.setdefault(label.casefold() if len(label) > 2 else label, label) for label in labels]
     if (labels == "").any():
-        refuse_cell(
-            table.cells[column], (labels == "")[codes], table.place, "is empty. Fill it in on every row."
-        )
+        problem = "is empty. Fill it in on every row."
+        refuse_cell(table.cells[columns[0]], (labels == "")[codes], table.place, problem)
     return pd.Categorical(labels)[codes]
 
 
 def _stations(table: Table, roles: Roles, settings: DataSettings) -> pd.Categorical:
     if roles.station:
-        station = _labels(table, roles.station)
+        station = _labels(table, [roles.station])
     else:
         station = pd.Categorical([table.station or table.sheet.name])[np.zeros(len(table.cells), int)]
     renamed = {
@@ -135,126 +132,78 @@ def _stations(table: Table, roles: Roles, settings: DataSettings) -> pd.Categori
     )
 
 
-def _part(reading: _Reading, rows: np.ndarray | slice, names: Mapping[str, str], policy: str) -> Part:
+def _parts(reading: _Reading, rows: Rows, names: Mapping[str, str], policy: str) -> Iterator[Part]:
+    """In order of time, with one row for each station and start."""
+    cells, settings, roles = reading.table.cells.iloc[rows], reading.settings, reading.roles
+    whole = _as_written(reading, rows, names)
+    if not whole.columns:
+        return
+    refuse_skipped_hour(whole, reading.stamps[0].take(rows), reading.table.zone, cells.index, settings)
+    spoken_for = {*reading.time_columns, *roles.variables, roles.station, roles.value}
+    unused = [name for name in cells if name not in spoken_for and not recognise(name)]
+    for part, own in apart_by_duration(whole, settings):
+        numbers = cells.index[own]
+        if policy == "refuse":
+            refuse_repeats(part, cells[unused].iloc[own], roles.variables)
+        part = merge_duplicates(part, policy, lambda row, numbers=numbers: f"row {numbers[row]}")  # type: ignore[misc]
+        yield from stretched(part, settings) if len(reading.stamps) == 1 else [part]
+
+
+def _as_written(reading: _Reading, rows: Rows, names: Mapping[str, str]) -> Part:
     table, roles = reading.table, reading.roles
     cells, station = table.cells.iloc[rows], reading.station[rows]
     periods = periods_of(
         [edge.take(rows) for edge in reading.stamps], station.codes, table.zone, reading.settings
     )
-    read, remarks = {}, defaultdict(list)
+    read: dict[str, Numbers] = {}
+    columns, remarks = {}, defaultdict(list)
     for column, name in names.items():
-        numbers = _measurement(reading, cells, column, name)
-        if numbers is None:
-            roles.left_out[column] = "text"
-        elif column not in roles.asked_for and is_row_number(name, numbers.values):
+        found = reading.read(cells, column, name)
+        is_wanted = column in (*roles.asked_for, roles.value) or name in table.declared
+        if found is None:
+            roles.left_out[name if column == roles.value else column] = "text"
+        elif not is_wanted and is_row_number(name, found[0].values):
             roles.left_out[column] = "row number"
         else:
-            read[name] = numbers
-            for note in numbers.notes:
+            read[name], columns[name] = found
+            for note in read[name].notes:
                 remarks[note].append(name)
-    notes = [*table.notes, *periods.notes, *(f"{shortlist(own)}: {note}" for note, own in remarks.items())]
-    part = Part(
+    flagged, index = {name: own for name, own in read.items() if own.below.any()}, range(len(cells))
+    limits = {name: np.where(own.below, own.limits, np.nan) for name, own in flagged.items()}
+    firsts = np.unique(station.codes, return_index=True)[1] if roles.station else [0]
+    described = cells.iloc[firsts].drop(columns=[*columns.keys() & set(cells), *listed(roles.station)])
+    return Part(
         station=station,
         start=periods.start,
         end=periods.end,
-        values=pd.DataFrame(
-            {name: numbers.values for name, numbers in read.items()}, range(len(cells)), copy=False
-        ),
-        censored=pd.DataFrame(
-            {name: numbers.below for name, numbers in read.items() if numbers.below.any()},
-            index=range(len(cells)),
-        ),
-        columns={name: describe_column(name, numbers.unit) for name, numbers in read.items()},
+        values=pd.DataFrame({name: own.values for name, own in read.items()}, index, copy=False),
+        censored=pd.DataFrame({name: own.below for name, own in flagged.items()}, index),
+        limits=pd.DataFrame({name: own for name, own in limits.items() if not np.isnan(own).all()}),
+        columns=columns,
         name=table.sheet.name,
-        notes=tuple(notes),
-        coordinates=_coordinates(reading, cells, station),
+        notes=(*table.notes, *periods.notes, *(f"{shortlist(own)}: {note}" for note, own in remarks.items())),
+        tallies={(change, name): n for name, own in read.items() for change, n in own.tally.items() if n},
+        coordinates=_coordinates(reading, described, station[firsts]),
+        sites=sites_in(described, station[firsts]),
         place=table.place,
         form=table.sheet.form,
         zone=periods.zone,
         named=bool(roles.station or table.station or table.sheet.name not in station.categories),
         left_out=roles.left_out,
     )
-    return merge_duplicates(part, policy, lambda row: f"row {cells.index[row]}")
-
-
-def _measurement(reading: _Reading, cells: pd.DataFrame, column: str, name: str) -> Numbers | None:
-    table, roles = reading.table, reading.roles
-    # A known quantity with a few numbers among words is a damaged column; any other is a column of remarks.
-    least_share = 0 if column in roles.asked_for else 0.05 if recognise(name) else 0.5
-    numbers = parse_numbers(cells[column].rename(name), reading.spelling, least_share)
-    if numbers is None:
-        return None
-    for flags in roles.companions.get((column, "flags"), ()):
-        apply_flags(numbers, cells[flags], reading.flags or flags_named(flags))
-    for flags in roles.row_flags:
-        apply_flags(numbers, cells[flags], Flags(invalid=(reading.flags or flags_named(flags)).invalid))
-    _fill_non_detects(numbers, _limits(reading, cells, column, name))
-    for units in roles.companions.get((column, "units"), ()):
-        _to_one_unit(numbers, cells[units], table.place)
-    numbers.unit = numbers.unit or table.units.get(column) or split_unit(name)[1] or split_unit(column)[1]
-    return numbers
-
-
-def _limits(reading: _Reading, cells: pd.DataFrame, column: str, name: str) -> np.ndarray:
-    """Each row's detection limit: from the settings, from a column of limits, or from a row of them."""
-    for word, limit in (reading.settings.limits or {}).items():
-        if name in candidates(word, {name, *reading.roles.measured}):
-            return np.array([float(limit)])
-    stated = [cells[limits] for limits in reading.roles.companions.get((column, "limits"), ())]
-    if column in reading.table.limits:
-        stated.append(pd.Series([reading.table.limits[column]], name=name))
-    limits = parse_numbers(stated[0], reading.spelling, least_share=0.5) if stated else None
-    return np.array([np.nan]) if limits is None else limits.values * (1 + limits.below)
-
-
-def _fill_non_detects(numbers: Numbers, limits: np.ndarray) -> None:
-    values = numbers.values
-    numbers.below |= values < limits
-    np.copyto(values, limits / 2, where=numbers.below & np.isnan(values))
-    unknown = numbers.below & np.isnan(values)
-    if not unknown.any():
-        return
-    known = np.where(numbers.below, 2 * values, values)
-    if (known > 0).any():
-        values[unknown] = known[known > 0].min() / 2
-        outcome = f"set to {values[unknown][0]:g}, half the column's lowest value or limit"
-    else:
-        numbers.below &= ~unknown
-        outcome = "left empty"
-    numbers.notes.append(
-        f"{counted(unknown.sum(), 'non-detect')} without a limit {outcome}. Set data.limits."
-    )
-
-
-def _to_one_unit(numbers: Numbers, cells: pd.Series, place: str) -> None:
-    codes, distinct = pd.factorize(cells)
-    units = [known_unit(re.sub(r" \(.*", "", cell)) or as_typed(cell.strip()) for cell in distinct.tolist()]
-    used = [
-        units[code] for code in np.unique(codes[~np.isnan(numbers.values)]) if units[code] not in ("", "-")
-    ]
-    numbers.unit = next(iter(used), next(filter(None, units), None))
-    for other in set(used) - {numbers.unit}:
-        rows = np.array([unit == other for unit in units])[codes]
-        factor = conversion(other, numbers.unit)
-        if factor is None:
-            refuse_cell(
-                cells, rows, place, f"differs from the unit {numbers.unit} above. Convert the values."
-            )
-        numbers.values[rows] *= factor
-        numbers.notes.append(f"{counted(rows.sum(), 'value')} converted from {other} to {numbers.unit}.")
 
 
 def _coordinates(
-    reading: _Reading, cells: pd.DataFrame, station: pd.Categorical
+    reading: _Reading, cells: pd.DataFrame, stations: pd.Categorical
 ) -> dict[str, tuple[float, float]]:
+    """From a row for each station."""
     roles, stated = reading.roles, reading.table.coordinates
     if not (roles.latitude and roles.longitude):
-        return dict.fromkeys(station.categories, stated) if stated else {}
-    firsts = np.unique(station.codes, return_index=True)[1]
-    degrees = cells[[roles.latitude, roles.longitude]].iloc[firsts]
+        return dict.fromkeys(stations.categories, stated) if stated else {}
+    degrees = cells[[roles.latitude, roles.longitude]]
     degrees = degrees.apply(lambda column: pd.to_numeric(column.str.replace(",", "."), errors="coerce"))
     return {
         name: (float(latitude), float(longitude))
-        for name, (latitude, longitude) in zip(station[firsts], degrees.to_numpy(), strict=True)
+        for name, (latitude, longitude) in zip(stations, degrees.to_numpy(), strict=True)
         if abs(latitude) <= 90 and abs(longitude) <= 360
     }

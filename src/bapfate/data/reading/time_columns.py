@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bapfate.data.names import find_name, plain
-from bapfate.data.quantities import recognise
+from bapfate.data.quantities import named
 from bapfate.data.reading.dates import (
     CLOCK,
     DATE,
@@ -25,6 +25,7 @@ from bapfate.data.reading.dates import (
 from bapfate.data.reading.layout import NUMBER, TIME_WORD, NoTableError, Table
 from bapfate.data.samples import DAY
 from bapfate.data.settings import DataSettings, listed
+from bapfate.data.vocabulary import CONCENTRATION
 
 _START = re.compile(
     r".*(start|begin|anfang|poczat|rozpocz|pocet|debut|ini[cz]i).*|from.*|.*from|(dat(a|um))?(od|von)|(date|time)on"
@@ -42,15 +43,16 @@ _CLOCK_NAME = re.compile(
     r".*(time|hour).*|hr|hh(mm)?|godz(ina)?|czas|vreme|sat|(uhr)?zeit|stunde|hora|heure|ora|時刻?"
 )
 _HOUR_NAME = re.compile(
-    r"(start|end)?(time|hour)(start|end(ing)?|utc|gmt|local)?|hr|hh(mm)?|godz(ina)?|sat|stunde|hora|時"
+    r"(start|end)?(time|hour)(start|end(ing)?|utc|gmt|local)?|hr|hh(mm)?|godz(ina)?|sat|stunde|hora|heure|ora|uur|時"
 )
 CALENDAR = {
-    "year": "year|yr|yyyy|yy|rok|godina|jahr|ano|annee|年",
-    "month": "month|mon?|mm|miesiac|mesec|monat|mes|mois|月",
-    "day": "day|da|dy|dd|dzien|dan|tag|dia|jour|日",
+    "year": "year|yr|yyyy|yy|rok|godina|jahr|ano|any|anno|annee|jaar|год|年|년",
+    "month": "month|mon?|mm|miesiac|mesec|monat|mes|mese|mois|maand|месяц|月",
+    "day": "day|da|dy|dd|dzien|dan|tag|dia|giorno|jour|dag|день|日",
     "day_of_year": "doy|jday|dayofyear|julianday",
     "minute": "minutes?|mn|分",
 }
+_HIGHEST = {"month": 12, "day": 31, "minute": 59}
 _RANGE = r"\s+(?:-|to|bis|do)\s+|\s*–\s*|(?<=[./]\d{4})-"
 
 
@@ -67,14 +69,9 @@ def find_edges(table: Table, settings: DataSettings) -> list[Edge]:
     chosen = [
         find_name("data.time", name, table.cells.columns, table.place) for name in listed(settings.time)
     ]
-    names = chosen or list(table.cells)
+    names = chosen or [name for name in table.cells if name not in table.declared]
     clocks = [name for name in names if _is_clock(table, name, bool(chosen))]
-    calendar = {
-        part: name
-        for part, words in CALENDAR.items()
-        for name in names[::-1]
-        if re.fullmatch(words, plain(name))
-    }
+    calendar = {calendar_part(table, name): name for name in names[::-1]}
     dates = [name for name in names if name not in clocks and _is_date(table, name, settings, name in chosen)]
     if "year" in calendar and not any(table.mostly(name, DATE) for name in dates):
         date = tuple(calendar[part] for part in ("year", "month", "day") if part in calendar)
@@ -97,6 +94,17 @@ def find_edges(table: Table, settings: DataSettings) -> list[Edge]:
     return _paired(dates, [name for name in clocks if name not in dates], bool(chosen))
 
 
+def calendar_part(table: Table, name: str) -> str | None:
+    """Told by the values too, since Mo is also molybdenum, and DD the wind's direction."""
+    word = plain(name)
+    part = next((part for part, words in CALENDAR.items() if re.fullmatch(words, word)), None)
+    if part not in _HIGHEST or len(word) > 2:
+        return part
+    numbers = [cell.removesuffix(".0") for cell in table.glimpse[name] if NUMBER.fullmatch(cell)]
+    strays = sum(not cell.isdecimal() or int(cell) > _HIGHEST[part] for cell in numbers)
+    return None if strays > len(numbers) / 10 or table.units.get(name) in CONCENTRATION else part
+
+
 def _is_clock(table: Table, name: str, chosen: bool) -> bool:
     word = plain(name)
     if _HOUR_NAME.fullmatch(word) and table.mostly(name, re.compile(r"\d{1,4}(\.0)?")):
@@ -106,7 +114,7 @@ def _is_clock(table: Table, name: str, chosen: bool) -> bool:
         (chosen or _START.fullmatch(word) or _END.fullmatch(word)) and not table.mostly(name, DATE)
     )
     # "5.75" under "sunshine hours" or "suspended dust" is a measurement.
-    is_measured = recognise(name) or any(
+    is_measured = named(name) or any(
         re.fullmatch(r"\d+\.[6-9]\d|(2[5-9]|[3-9]\d)\.\d\d", cell) for cell in table.glimpse[name]
     )
     return bool(is_named) and table.mostly(name, CLOCK) and not is_measured
@@ -120,10 +128,10 @@ def _is_date(table: Table, name: str, settings: DataSettings, chosen: bool) -> b
         return True
     if any(re.fullmatch(words, plain(name)) for words in CALENDAR.values()):
         return table.mostly(name, re.compile(r"\d{5,}"))
-    named = chosen or TIME_WORD.fullmatch(plain(name)) or plain(name) == "end"
+    is_named = chosen or TIME_WORD.fullmatch(plain(name)) or plain(name) == "end"
     if settings.date_format:
-        return bool(named and table.glimpse[name])
-    return bool(named) and table.mostly(name, NUMBER) and table.mostly(name, re.compile(r"\d{5,}(\.\d+)?"))
+        return bool(is_named and table.glimpse[name])
+    return bool(is_named) and table.mostly(name, NUMBER) and table.mostly(name, re.compile(r"\d{5,}(\.\d+)?"))
 
 
 def _paired(dates: Sequence[str], clocks: Sequence[str], chosen: bool) -> list[Edge]:

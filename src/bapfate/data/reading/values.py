@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,8 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bapfate.data.names import counted, known_unit, plain
-from bapfate.data.quantities import Quantity, recognise
+from bapfate.data.names import known_unit, plain
 from bapfate.data.reading.dates import refuse_cell
 from bapfate.data.samples import BEARING
 
@@ -25,23 +25,18 @@ NOT_DETECTED = re.compile(
     r"(?i)<\s*(?:[^\W\d]|[. ])*|n[./]?[dq]\.?|n\.n\.|b[dq]l|blo?[dq]|lo[dq]|not detected|non-?detect"
     r"|(?:below|poniżej|ispod) [a-z ]+|p\.g\.[ow]\."
 )
-_NINES = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 99999.9, 999999)
-SENTINELS = (
-    *_NINES,
-    32766,
-    32767,
-    *(-code for code in (99, 99.9, 99.99, 200, 888, 7777, 8888, 32768, *_NINES)),
+INVALID = (
+    "in-?v[aá]?li?d[eoa]?|invalidated|no[tn]? v[aá]lid[eoa]?|rejected|void(ed)?|discarded|ungültig|verworfen"
+    "|nieważn[yae]|odrzucon[yae]|neplatn[ýáé]|nevažeć[iae]|ongeldig|rejetée?|annulée?|scartato|欠測|无效"
 )
-_SMALL_CODES = (-1, -9, -9.9, -9.99)
-_NEVER_NEGATIVE = (
-    "humidity",
-    "pressure",
-    "wind_speed",
-    "wind_direction",
-    "precipitation",
-    "sunshine",
-    "boundary_layer",
+OUT_OF_SERVICE = (
+    r"bad|err(or)?|fail(ed|ure)?|fault|cal(ib(ration)?)?|zero|span|audit|maint(ain|enance)?|down|off(line|scan)"
+    r"|p(o?we?r) ?fail(ure)?|purge|<samp|ausfall|kalibrierung|awaria|kalibracja"
 )
+"""What data loggers write while an analyser is not measuring the air."""
+FLAGGED = "flagged invalid and left out"
+_REJECTED = re.compile(rf"(?i)([-+\d.,]+ *)?[(\[]?({INVALID}|{OUT_OF_SERVICE})[)\]]?")
+_FOOTNOTE = re.compile(r"(?<=\d)[*#†]+$")
 _WORDED_LIMIT = re.compile(r"(.+?)\s*\(<?\s*([\d.,]+)\)")
 
 _POINTS = ("N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW")
@@ -49,7 +44,7 @@ COMPASS = {point: 22.5 * position for position, point in enumerate(_POINTS)}
 _NO_DIRECTION = ("c", "calm", "cv", "var", "vrb", "variable", "静穏")
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
-_REMEDY = "Correct it, list it in data.missing, or leave the column out with data.exclude."
+REMEDY = "Correct it, list it in data.missing, or leave the column out with data.exclude."
 _CELL = re.compile(r"(<=?|≤|>=?|≥)?\s*([-+]?[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?)\s*(.*)")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _WRITTEN_WITH = {
@@ -88,6 +83,18 @@ class Numbers:
     unit: str | None = None
     notes: list[str] = field(default_factory=list)
     """Each to follow the column's name and a colon."""
+    tally: Counter[str] = field(default_factory=Counter)
+    """The number of values that met with each routine change."""
+    limits: np.ndarray = field(init=False)
+    """The detection limit of each value that is below it, where known."""
+
+    def __post_init__(self) -> None:
+        self.limits = np.where(self.below, 2 * self.values, np.nan)
+
+    def drop(self, rows: np.ndarray, change: str) -> None:
+        if rows.any():
+            self.tally[change] += np.count_nonzero(rows & (self.below | ~np.isnan(self.values)))
+            self.values[rows], self.below[rows] = np.nan, False
 
 
 def decimal_marks(cells: Iterable[str]) -> frozenset[str]:
@@ -108,8 +115,8 @@ def parse_numbers(cells: pd.Series, spelling: Spelling, least_share: float) -> N
         if values is not None
         else _one_by_one(cells, spelling, least_share)
     )
-    if numbers is not None:
-        _drop_sentinels(numbers, spelling, recognise(str(cells.name)))
+    if numbers is not None and spelling.missing:
+        numbers.values[np.isin(numbers.values, pd.to_numeric(spelling.missing, errors="coerce"))] = np.nan
     return numbers
 
 
@@ -138,10 +145,16 @@ def _one_by_one(cells: pd.Series, spelling: Spelling, least_share: float) -> Num
     codes, distinct = pd.factorize(cells)
     texts = [unicodedata.normalize("NFKC", cell).replace("−", "-").strip() for cell in distinct.tolist()]
     texts = ["" if text.casefold() in spelling.missing else text for text in texts]
+    rejected = np.array([_REJECTED.fullmatch(text) is not None for text in texts])
+    marked = np.array([_FOOTNOTE.search(text) is not None for text in texts])
+    tally = Counter(
+        {FLAGGED: int(rejected[codes].sum()), "marked *, # or † and kept": int(marked[codes].sum())}
+    )
+    texts = ["" if is_out else _FOOTNOTE.sub("", text) for text, is_out in zip(texts, rejected, strict=True)]
     if coded := _coded(texts, str(cells.name)):
         if (strays := np.isinf(coded.values)).any():
-            refuse_cell(cells, strays[codes], spelling.place, f"is not a compass point. {_REMEDY}")
-        return Numbers(coded.values[codes], coded.below[codes], coded.unit, coded.notes)
+            refuse_cell(cells, strays[codes], spelling.place, f"is not a compass point. {REMEDY}")
+        return Numbers(coded.values[codes], coded.below[codes], coded.unit, coded.notes, tally)
     doubts = _readings_in_doubt(decimal_marks(texts), spelling)
     read = [_read_cell(text, doubts) for text in texts]
     values, kinds = (np.array([cell[position] for cell in read])[codes] for position in (0, 1))
@@ -154,7 +167,7 @@ def _one_by_one(cells: pd.Series, spelling: Spelling, least_share: float) -> Num
     if words.any() and numeric.sum() < least_share * (kinds != Cell.MISSING).sum():
         return None
     if words.any():
-        refuse_cell(cells, words, spelling.place, f"is not a number. {_REMEDY}")
+        refuse_cell(cells, words, spelling.place, f"is not a number. {REMEDY}")
     if (doubtful := kinds == Cell.DOUBTFUL).any():
         remedy = "Correct it, or set data.decimal to the mark of decimals: point or comma."
         refuse_cell(cells, doubtful, spelling.place, f"could be two numbers. {remedy}")
@@ -164,9 +177,8 @@ def _one_by_one(cells: pd.Series, spelling: Spelling, least_share: float) -> Num
         refuse_cell(
             cells, others[codes], spelling.place, f"is not in {unit} like the cells above. Convert it."
         )
-    above = int((kinds == Cell.ABOVE).sum())
-    notes = [f"{counted(above, 'value')} above the range taken as its upper end."] * bool(above)
-    return Numbers(values, kinds == Cell.BELOW, unit, notes)
+    tally["above the range and taken as its upper end"] = int((kinds == Cell.ABOVE).sum())
+    return Numbers(values, kinds == Cell.BELOW, unit, tally=tally)
 
 
 def _readings_in_doubt(own_marks: frozenset[str], spelling: Spelling) -> dict[str, str | None]:
@@ -233,38 +245,3 @@ def _coded(texts: list[str], name: str) -> Numbers | None:
 def _compass_point(word: str) -> str:
     initials = re.sub(r"(n)orth|(e)ast|(s)outh|(w)est", lambda found: found[0][0], plain(word))
     return initials.translate(str.maketrans("北東南西", "nesw")).upper()
-
-
-def _drop_sentinels(numbers: Numbers, spelling: Spelling, quantity: Quantity | None) -> None:
-    """A number such as -999 means "missing" only where it lies far from the column's other values."""
-    values = numbers.values
-    stated = pd.to_numeric(list(spelling.missing), errors="coerce") if spelling.missing else ()
-    for code in stated:
-        values[values == code] = np.nan
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    codes = (*SENTINELS, *_own_codes(quantity))
-    if not (suspects := [code for code in codes if low <= code <= high and code in values]):
-        return
-    ordinary = values[~np.isnan(values) & ~np.isin(values, suspects)]
-    for sentinel in suspects:
-        places = values == sentinel
-        nearest = (np.sign(sentinel) * ordinary).max(initial=0)
-        # A pressure can be 999 in every row, but nothing is -999 or 9999 throughout.
-        is_possible = not len(ordinary) and 0 < sentinel < 1000
-        is_far = nearest < abs(sentinel) * (0.75 if places.sum() > 2 else 0.5)
-        if sentinel in _SMALL_CODES:
-            # An analyser's noise goes below zero too, but by way of zero and of other negative values.
-            is_noise = quantity and quantity.kind == "pollutant" and sentinel == -1 and 0 in ordinary
-            is_far = not nearest and not is_noise
-        if is_far and not is_possible:
-            values[places] = np.nan
-            numbers.notes.append(f"{sentinel:g} read as missing.")
-
-
-def _own_codes(quantity: Quantity | None) -> tuple[float, ...]:
-    """Numbers that would be ordinary for other quantities."""
-    if quantity is None:
-        return ()
-    high = {"wind_direction": (888, 990), "wind_speed": (99, 99.9, 99.99), "temperature": (99, 99.9, 99.99)}
-    never_negative = quantity.kind == "pollutant" or quantity.name in _NEVER_NEGATIVE
-    return (*high.get(quantity.name, ()), *_SMALL_CODES * never_negative)

@@ -1,7 +1,7 @@
 """From time stamps to the period that each row covers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -26,6 +26,10 @@ def periods_of(
     stamps: Sequence[Stamps], station: np.ndarray, zone: tzinfo | None, settings: DataSettings
 ) -> Periods:
     """`station` holds a code for each row. `zone` is the one that the file states, if any."""
+    if len(stamps) == 1 and (untimed := stamps[0].whole_days) is not None and not untimed.all():
+        return _with_whole_days(stamps[0], station, zone, settings)
+    if len(stamps) == 1:
+        stamps = [_on_the_hour(stamps[0])]
     whole_days = all(_at_midnight(edge.times) for edge in stamps)
     local = ZoneInfo(settings.timezone) if settings.timezone else None
     notes: list[str] = []
@@ -44,6 +48,35 @@ def periods_of(
             times[0], station, ending, whole_days and not stamps[0].hour_ending, settings, notes
         )
     return Periods(start, end, zone, tuple(notes))
+
+
+def stated_duration(settings: DataSettings) -> np.timedelta64 | None:
+    if settings.duration is None:
+        return None
+    return pd.Timedelta(settings.duration).to_timedelta64().astype("timedelta64[s]")
+
+
+def _with_whole_days(
+    stamps: Stamps, station: np.ndarray, zone: tzinfo | None, settings: DataSettings
+) -> Periods:
+    """Daily values may stand among the hours, in rows without a time of day."""
+    timed = np.logical_not(stamps.whole_days)
+    hours = periods_of([replace(stamps.take(timed), whole_days=None)], station[timed], zone, settings)
+    length = max(np.median(hours.end - hours.start), DAY)
+    start, end = stamps.times.copy(), stamps.times + length
+    start[timed], end[timed] = hours.start, hours.end
+    return replace(hours, start=start, end=end)
+
+
+def _on_the_hour(stamps: Stamps) -> Stamps:
+    """23:59:59 closes its day, and 00:59 its hour."""
+    seconds = stamps.times.astype("int64") % 86_400
+    is_last_minute = seconds >= 86_340
+    if is_last_minute.any() and (is_last_minute | (seconds == 0)).all():
+        return replace(stamps, times=stamps.times - seconds * SECOND, has_clock=False)
+    if (seconds % 3600 >= 3540).all():
+        return replace(stamps, times=stamps.times + -seconds % 3600 * SECOND, hour_ending=True)
+    return stamps
 
 
 def _spans(stamps: Sequence[Stamps]) -> bool:
@@ -134,9 +167,10 @@ def _calendar_periods(times: np.ndarray, spacing: np.ndarray) -> tuple[np.ndarra
 
 
 def _length(spacing: np.ndarray, are_dates: bool, settings: DataSettings, notes: list[str]) -> np.timedelta64:
-    if settings.duration is not None:
-        return pd.Timedelta(settings.duration).to_timedelta64().astype("timedelta64[s]")
     usual = np.sort(spacing)[(len(spacing) - 1) // 2] if len(spacing) else DAY
+    if (duration := stated_duration(settings)) is not None:
+        # A table of days stays one, also before a gap. Only its sparse results last longer.
+        return min(duration, usual) if len(spacing) and usual <= DAY else duration
     if not are_dates and usual < np.timedelta64(20, "h"):
         return usual
     if usual >= 7 * DAY:
