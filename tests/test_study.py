@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bapfate.data.simulated import simulate_monthly
-from bapfate.errors import InputError
+from bapfate.errors import InputError, PartFailed
 from bapfate.model import ModelSettings
 from bapfate.rules import RuleSettings
 from bapfate.search import SearchSettings
@@ -55,3 +55,28 @@ def test_a_step_brings_in_those_that_it_builds_on():
     assert not StudySettings(steps=("explain",)).runs("rules")
     with pytest.raises(InputError, match="Did you mean 'rules'"):
         StudySettings(steps=("rule",))
+
+
+def test_a_step_that_cannot_run_costs_the_others_nothing():
+    alone = replace(simulate_monthly(), predictors=())
+    study = run_study(alone, QUICK)
+    assert set(study.not_run) == {"rules", "model", "explain"}
+    assert "no column is left" in study.summary()["not_run"]["model"]
+    assert len(study.tables()["annual_means"]) == 21
+    assert not study.crashed
+    with pytest.raises(InputError, match="no column is left"):
+        run_study(alone, replace(QUICK, steps=("explain",)))
+
+
+def test_a_fault_in_one_step_is_told_and_the_others_go_on(monkeypatch):
+    monkeypatch.setattr("bapfate.study.describe", lambda *_, **__: 1 / 0)
+    with pytest.warns(PartFailed, match="ZeroDivisionError"):
+        study = run_study(simulate_monthly(), replace(QUICK, steps=("describe", "rules")))
+    assert study.crashed
+    assert study.rules is not None
+
+
+def test_a_setting_that_names_no_column_is_refused_before_any_work(monkeypatch):
+    monkeypatch.setattr("bapfate.study.describe", None)
+    with pytest.raises(InputError, match="tmep"):
+        run_study(simulate_monthly(), replace(QUICK, rules=RuleSettings(fixed_cuts={"tmep": [1]})))

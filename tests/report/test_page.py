@@ -1,4 +1,5 @@
 import logging
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -7,10 +8,12 @@ import pytest
 from joblib import Parallel, delayed
 from PIL import Image
 
+from bapfate.errors import PartFailed
 from bapfate.report import style
-from bapfate.report.blocks import Chart, Details, Section, Table
-from bapfate.report.figures import save_chart, save_charts
+from bapfate.report.blocks import Chart, Details, Paragraph, Section, Table
+from bapfate.report.figures import draw_chart, save_chart, save_charts
 from bapfate.report.page import Page, write_page
+from bapfate.study_settings import ReportSettings
 
 
 def chart(name="line", label="x", values=(1.0, 2.0)):
@@ -89,3 +92,39 @@ def test_a_long_table_is_cut_and_says_so(tmp_path):
     assert html.count("<td") == 200
     assert "The first 200 of 5,000 rows." in html
     assert "long.csv" in html
+
+
+def test_a_figure_that_fails_costs_neither_the_page_nor_the_other_figures(tmp_path):
+    broken = replace(chart("broken"), draw=lambda figure, table: 1 / 0)
+    with pytest.warns(PartFailed, match="broken"):
+        path = write_page(Page("", "", [Section("", [broken, chart()])]), tmp_path / "page.html")
+    assert "Figure 1 could not be drawn" in path.read_text(encoding="utf-8")
+    assert (tmp_path / "figures" / "line.pdf").is_file()
+
+
+def test_only_files_that_are_there_become_links(tmp_path):
+    (tmp_path / "here.csv").touch()
+    page = Page("", "", [Section("", [Paragraph("See here.csv, gone.csv and <b>.")])])
+    html = write_page(page, tmp_path / "page.html").read_text(encoding="utf-8")
+    assert 'See <a href="here.csv">here.csv</a>, gone.csv and &lt;b&gt;.' in html
+
+
+def test_panels_get_letters_and_twins_and_colour_bars_none():
+    def draw(figure, table):
+        left, right = figure.subplots(1, 2)
+        figure.colorbar(left.pcolormesh([[1, 2]]))
+        right.set_title("Right")
+        right.twinx()
+
+    figure = draw_chart(replace(chart(), draw=draw, width=6, height=3), ReportSettings(), simulated=False)
+    assert [axes.get_title("left") for axes in figure.axes] == ["(a)", "(b) Right", "", ""]
+    assert draw_chart(chart(), ReportSettings(), simulated=False).axes[0].get_title("left") == ""
+
+
+def test_size_font_and_formats_are_settings(tmp_path):
+    settings = ReportSettings(width_mm=127, dpi=100, font="DejaVu Serif", formats=("tiff", "pdf"))
+    save_chart(replace(chart(), width=style.WIDTH), tmp_path, settings, simulated=False)
+    assert sorted(contents(tmp_path)) == ["line.csv", "line.pdf", "line.tiff"]
+    assert Image.open(tmp_path / "line.tiff").width == 500
+    assert b"DejaVuSerif" in contents(tmp_path)["line.pdf"]
+    assert b"Type3" not in contents(tmp_path)["line.pdf"]

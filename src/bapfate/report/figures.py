@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase
+from typing import Any
 
 import matplotlib
 from joblib import Parallel, cpu_count, delayed
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 CHARTS_WORTH_A_PROCESS = 6
 MARK_HEIGHT = 0.14
+SCREEN_DPI = 130
 EMBEDDED_PIXELS = 1000
 """The least width, for a whole-page figure, of the copy inside the page."""
 # Without a date, the same figure is the same file.
@@ -42,6 +44,21 @@ class Picture:
     files: tuple[str, ...]
     warnings: tuple[str, ...]
     lacks_glyphs: bool
+
+
+class StyledFigure(Figure):
+    """Keeps its look when a user saves it, and shows itself in a notebook without pyplot."""
+
+    settings: ReportSettings
+
+    def savefig(self, *arguments: Any, **keywords: Any) -> None:
+        with matplotlib.rc_context(style.rc_params(self.settings.font, _font_size(self.settings))):
+            super().savefig(*arguments, **keywords)
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png", dpi=SCREEN_DPI)
+        return picture.getvalue()
 
 
 def require_font(settings: ReportSettings) -> None:
@@ -150,7 +167,8 @@ def _laid_out(chart: Chart, settings: ReportSettings, simulated: bool) -> Figure
     height = scale * (chart.height + simulated * MARK_HEIGHT)
     below_mark = (0, 0, 1, scale * chart.height / height)
     layout = ConstrainedLayoutEngine(rect=below_mark)
-    figure = Figure((width, height), dpi=settings.dpi, layout=layout)
+    figure = StyledFigure((width, height), dpi=settings.dpi, layout=layout)
+    figure.settings = settings
     canvas = FigureCanvasAgg(figure)
     chart.draw(figure, chart.table)
     _letter_panels(figure)
