@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from bapfate.data import Samples, samples_table
+from bapfate.data import Samples, samples_table, suspects_table
 from bapfate.data.names import find_name
 from bapfate.data.seasons import is_cold_season
 from bapfate.describe import Description, describe
@@ -62,6 +62,7 @@ class Study(Displayed):
     def tables(self) -> dict[str, pd.DataFrame]:
         """By the stem of their file in a run's folder."""
         tables = {"samples": samples_table(self.samples), "trials": self.trials, "agreement": self.agreement}
+        tables["suspects"] = suspects_table(self.samples)
         for result in self._results():
             tables |= result.tables()
         return {name: table for name, table in tables.items() if table is not None}

@@ -46,6 +46,7 @@ class JobSettings:
 
 
 def job_settings(config: Mapping[str, Any]) -> JobSettings:
+    config = {"report": {}, **config}  # a user's own main config may leave it out
     for group in GROUPS:
         require(
             isinstance(config.get(group), Mapping),
