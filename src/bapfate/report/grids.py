@@ -36,11 +36,12 @@ def _converted(block: Block) -> Block:
 
 def _column(name: str, values: pd.Series, format_cell: Callable[[Any], str] | None) -> GridColumn:
     texts = [MISSING if pd.isna(value) else (format_cell or _text)(value) for value in values]
-    ranks = _order(values, texts).rank(method="dense").fillna(0).astype(int).tolist()
+    order = _order(values, texts)
+    ranks = [] if order is None else order.rank(method="dense").fillna(0).astype(int).tolist()
     return GridColumn(name, pd.api.types.is_any_real_numeric_dtype(values), texts, ranks)
 
 
-def _order(values: pd.Series, texts: list[str]) -> pd.Series:
+def _order(values: pd.Series, texts: list[str]) -> pd.Series | None:
     """Cells such as "87% (80–92%)" or "3 Jan 2004 to 9 May 2005" sort by the value that they begin with."""
     if pd.api.types.is_any_real_numeric_dtype(values) or pd.api.types.is_datetime64_any_dtype(values):
         return values
@@ -50,7 +51,7 @@ def _order(values: pd.Series, texts: list[str]) -> pd.Series:
         return pd.to_datetime(dates, format="mixed")
     if (numbers := words.str.extract(LEADING_NUMBER)[0]).count() == words.count():
         return numbers.str.replace("−", "-").str.replace(",", "").astype(float)
-    return words.str.casefold()
+    return None
 
 
 def _text(value: object) -> str:

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bapfate.data.names import find_name, split_unit
-from bapfate.data.quantities import FAMILIES
 from bapfate.data.samples import Column
+from bapfate.data.vocabulary import FAMILIES
 
 if TYPE_CHECKING:
     from bapfate.study import Study

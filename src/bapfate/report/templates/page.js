@@ -1,6 +1,10 @@
 // The page is whole without this script, which adds its own controls for sorting and filtering.
 "use strict";
 
+const isMissing = (cell) => ["", "–"].includes(cell.textContent);
+const compare = (a, b) =>
+  a.dataset.rank ? a.dataset.rank - b.dataset.rank : a.textContent.localeCompare(b.textContent, "en", { numeric: true });
+
 function makeSortable(table) {
   const headers = [...table.tHead.rows[0].cells];
   headers.forEach((header, column) => {
@@ -12,9 +16,10 @@ function makeSortable(table) {
       const descending = before ? before === "ascending" : header.classList.contains("n");
       headers.forEach((other) => other.removeAttribute("aria-sort"));
       header.setAttribute("aria-sort", descending ? "descending" : "ascending");
-      // Rank 0 is a missing value, which goes last in both directions.
-      const key = (row) => row.cells[column].dataset.rank * (descending ? -1 : 1) || Number.MAX_SAFE_INTEGER;
-      table.tBodies[0].append(...[...table.tBodies[0].rows].sort((a, b) => key(a) - key(b)));
+      const cellOf = (row) => row.cells[column];
+      const order = (a, b) =>
+        isMissing(cellOf(a)) - isMissing(cellOf(b)) || (descending ? -1 : 1) * compare(cellOf(a), cellOf(b));
+      table.tBodies[0].append(...[...table.tBodies[0].rows].sort(order));
     });
   });
 }
