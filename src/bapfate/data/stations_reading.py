@@ -9,6 +9,7 @@ from unicodedata import normalize
 import pandas as pd
 
 from bapfate.data.names import counted, matching, plain, shortlist
+from bapfate.data.networks import network_of
 from bapfate.data.parts import Part, merge_duplicates
 from bapfate.data.quantities import recognise
 from bapfate.data.reading.dates import DATE
@@ -59,6 +60,8 @@ def station_tables(sheets: Sequence[Sheet]) -> tuple[list[StationTable], list[Sh
 
 
 def _station_table(sheet: Sheet) -> StationTable | None:
+    if network_of(sheet).name:  # an export may list its stations above the measurements
+        return None
     for number, header in islice(sheet.head.items(), TITLE_ROWS):
         if code := header_like(CODE, header):
             is_first = [bool(name) and name not in header[:position] for position, name in enumerate(header)]
@@ -72,7 +75,12 @@ def _lists_stations(cells: pd.DataFrame, code: str) -> bool:
     kinds = (OLD_CODES, LATITUDE, LONGITUDE, *HEADERS.values())
     describing = {header_like(patterns, list(cells.columns.drop(code))) for patterns in kinds} - {None}
     top = cells.head(100).drop(columns=[code, *describing])
-    if not describing or cells.empty:
+    # Under a title that describes the station, the same columns go on with the measurements' dates.
+    if (
+        not describing
+        or cells.empty
+        or any(_mostly(cells[name].head(100), DATE) for name in (code, *describing))
+    ):
         return False
     numeric = [
         name for name in top if _mostly(top[name], NUMBER) and not re.fullmatch(ROW_NUMBER, plain(name))
