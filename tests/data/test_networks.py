@@ -1,11 +1,11 @@
-"""Small look-alikes of each network's export, with made-up values."""
+"""Small look-alikes of each air-quality network's export, with made-up values."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from bapfate.data import read_measurements
+from bapfate.data import read, read_measurements
 from bapfate.errors import InputError
 
 NAN = np.nan
@@ -24,18 +24,50 @@ def test_eea(parse):
     assert (data.stations, data.columns["BaP in PM10"].unit) == (["XX0001A"], "ng/m³")
 
 
-def test_eea_parquet(tmp_path):
-    start = pd.date_range("2021-03-11", periods=2)
-    table = {"Samplingpoint": "XX/SPO_XX0001A_5029", "Pollutant": 5029, "Start": start, "End": start.shift(1)}
-    table |= {"Value": [1.5, -999], "Unit": "ng.m-3", "AggType": "day", "Validity": [1, -1]}
-    pd.DataFrame(table).to_parquet(tmp_path / "a.parquet")
-    data = read_measurements(tmp_path / "a.parquet")
-    assert_allclose(data.values["BaP in PM10"], [1.5, NAN])
-    assert (data.stations, data.columns["BaP in PM10"].unit, list(data.days)) == (
-        ["XX0001A"],
-        "ng/m³",
-        [1, 1],
-    )
+def write_eea(folder, point, code, values, first="2021-03-11"):
+    start = pd.date_range(first, periods=len(values))
+    table = {
+        "Samplingpoint": point,
+        "Pollutant": code,
+        "Start": start,
+        "End": start.shift(1),
+        "Value": values,
+    }
+    table |= {"Unit": "ng.m-3", "AggType": "day", "Validity": np.where(np.less(values, 0), -1, 1)}
+    pd.DataFrame(table).to_parquet(folder / f"{len(list(folder.iterdir()))}.parquet")
+
+
+@pytest.mark.parametrize(
+    ("point", "code", "station"),
+    [
+        ("PL/SPO_PL0001A_5029_001", 5029, "PL0001A"),
+        ("IE/SPO.IE.IE0001ASample1_5029", 5029, "IE0001A"),
+        ("DE/SPO.DE_DEXX001_BAP_dataGroup1", 5129, "DEXX001"),
+        ("CZ/SPO_CZ0XABC_6015", 6015, "CZ0XABC"),
+        ("FR/SPO-FR00001_5029", 5029, "FR00001"),
+        ("ES/SP_28000001_27_M", 5029, "28000001"),
+        ("AT/SPO.09.X1.65000.5029.1", 5029, "09.X1"),
+        ("SE/SPO-123_01029_100", 1029, "123"),
+        ("GB/GB_SamplingPoint_1", 5029, "GB/GB_SamplingPoint_1"),
+    ],
+)
+def test_eea_parquet(tmp_path, point, code, station):
+    write_eea(tmp_path, point, code, [1.5, -999])
+    data = read_measurements(tmp_path)
+    assert_allclose(data.values, [[1.5], [NAN]])
+    assert [(column.quantity, column.unit) for column in data.columns.values()] == [("bap", "ng/m³")]
+    assert (data.countries, list(data.days)) == ({station: point[:2]}, [1, 1])
+
+
+def test_eea_other_pahs_unknown_codes_and_other_sites_do_not_predict(tmp_path):
+    rng = np.random.default_rng(0)
+    for code in (5029, 5610, 5617, 9876, 5014):
+        write_eea(tmp_path, f"ES/SP_28000001_{code}_M", code, rng.lognormal(0, 0.5, 30))
+    write_eea(tmp_path, "ES/SP_28000002_10_M", 5, rng.lognormal(3, 0.5, 30))
+    write_eea(tmp_path, "ES/SP_28000002_27_M", 5029, rng.lognormal(0, 0.5, 30))
+    samples = read(tmp_path)
+    assert set(samples.predictors) == {"Cd in PM10", "PM10"}
+    assert samples.values["PM10"][samples.station == "28000001"].isna().all()
 
 
 def test_uk_air_with_two_sites(parse):
@@ -55,6 +87,35 @@ def test_uk_air_with_two_sites(parse):
     assert_allclose(data.values["Ozone"], [10, NAN, NAN, 21])
     assert (str(data.start[0]), data.columns["Ozone"].unit) == ("2024-01-01T22:00:00", "µg/m³")
     assert data.coordinates["South"] == (51.5, -1)
+
+
+def test_uk_air_yearly_file_of_a_site(parse):
+    data = parse("""
+        Data supplied by UK-AIR on 1/5/2025
+        All Data GMT hour ending
+        Status: R =Ratified P=Provisional,P*=As supplied
+        ,,North Town,,
+        Date,time,"PM<sub>10</sub> particulate matter (Hourly measured)",status,unit
+
+        01-02-2025,01:00,11.5,R,ugm-3 (Ref.eq)
+        ##01-02-2025,02:00,12.5,P,ugm-3 (Ref.eq)
+        """)
+    assert_allclose(data.values, [[11.5], [12.5]])
+    assert [(column.quantity, column.unit) for column in data.columns.values()] == [("pm10", "µg/m³")]
+    assert (data.countries, str(data.start[0])) == ({"North Town": "GB"}, "2025-02-01T00:00:00")
+
+
+def test_uk_air_matrix_of_days_and_hours(parse):
+    hours = ",".join(f" {hour:02}:00" for hour in range(1, 25))
+    values = np.arange(48).reshape(2, 24) + 0.5
+    data = parse(
+        "Data supplied by UK-AIR on 1/11/2022\nAll Data GMT hour ending  \nRows begining ## are Provisional\n"
+        f"North Town Nitrogen dioxide ug/m-3\n   Date   ,{hours}\n"
+        f"01-02-2022,{','.join(map(str, values[0]))}\n##02-02-2022,{','.join(map(str, values[1]))}\n"
+    )
+    assert_allclose(data.values.iloc[:, 0], values.ravel())
+    assert [(column.quantity, column.unit) for column in data.columns.values()] == [("no2", "µg/m³")]
+    assert (data.stations, str(data.start[0])) == (["North Town"], "2022-02-01T00:00:00")
 
 
 def test_aqs_monitors(parse):
@@ -78,6 +139,46 @@ Sample Measurement,Units of Measure,MDL,Qualifier
         """)
     assert (data.stations, data.columns["Sulfur dioxide"].unit) == (["010030010"], "ppb")
     assert list(data.censored["Sulfur dioxide"]) == [True, False]
+
+
+def test_aqs_hours_stay_on_standard_time(parse):
+    hours = pd.date_range("2019-03-10", periods=5, freq="h")
+    header = "State Code,County Code,Site Num,Parameter Code,POC,Parameter Name,Date Local,Time Local,"
+    rows = [
+        f"1,3,10,1,1,Ozone,{hour:%F,%R},{hour + pd.Timedelta(hours=6):%F,%R},{hour.hour}" for hour in hours
+    ]
+    text = "\n".join([f"{header}Date GMT,Time GMT,Sample Measurement", *rows])
+    for zone in (None, "America/Chicago"):
+        assert list(parse(text, timezone=zone).start) == list(hours)
+
+
+def test_aqs_day_is_its_plain_mean_with_events_included(parse):
+    data = parse("""
+        State Code,County Code,Site Num,Parameter Code,POC,Parameter Name,Sample Duration,Date Local,\
+Event Type,Arithmetic Mean
+        1,3,10,42101,1,Carbon monoxide,1 HOUR,2020-09-10,Included,1.5
+        1,3,10,42101,1,Carbon monoxide,1 HOUR,2020-09-10,Excluded,0.2
+        1,3,10,42101,1,Carbon monoxide,8-HR RUN AVG END HOUR,2020-09-10,Included,1.1
+        1,3,10,42101,1,Carbon monoxide,8-HR RUN AVG END HOUR,2020-09-11,None,0.4
+        """)
+    assert data.values.to_dict("list") == {"Carbon monoxide": [1.5, 0.4]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date,Source,Site ID,POC,NO2,UNITS,DAILY_OBS_COUNT\n01/13/2023,AQS,10,1,7.5,ppb,24",
+        "Date,Source,Site ID,POC,Daily Mean NO2 Concentration,UNITS\n13/01/2023,AQS,10,1,7.5,ppb",
+        "State Code,County Code,Site Num,Parameter Code,POC,Date Local,NO2\n1,3,10,42602,1,2023-01-13,7.5",
+        "AirPollutant,Concentration,DatetimeBegin\nNO2,7.5,2023-01-13",
+        "Samplingpoint,Pollutant,Start,End,Value\nPL0001A,NO2,2023-01-13,2023-01-14,7.5",
+        "ダウンロードした時刻\ndate,NO2\n2023-01-13,7.5",
+    ],
+)
+def test_an_edited_export_is_still_read(parse, text):
+    data = parse(text)
+    assert [column.quantity for column in data.columns.values()] == ["no2"]
+    assert (data.values.iloc[0, 0], str(data.start[0])) == (7.5, "2023-01-13T00:00:00")
 
 
 EBAS = """
@@ -118,25 +219,22 @@ def test_ebas(parse):
         parse(EBAS[:-20])
 
 
-def test_jma(write):
-    text = """
-        ダウンロードした時刻：2024/01/05 10:00:00
-
-        ,京都,京都,京都,京都,京都,京都,京都
-        年月日時,気温(℃),気温(℃),気温(℃),風速(m/s),風速(m/s),風速(m/s),風速(m/s)
-        ,,,,,,風向,風向
-        ,,品質情報,均質番号,,品質情報,,品質情報
-        2024/1/1 1:00:00,3.5,8,1,1.2,8,北北西,8
-        2024/1/1 2:00:00,9.9,2,1,0.1,5,静穏,8
-        """
-    data = read_measurements(write(text, encoding="cp932"))
-    assert_allclose(data.values, [[3.5, 1.2, 337.5], [NAN, 0.1, NAN]])
-    assert [column.quantity for column in data.columns.values()] == [
-        "temperature",
-        "wind_speed",
-        "wind_direction",
-    ]
-    assert (data.stations, str(data.start[0])) == (["京都"], "2024-01-01T00:00:00")
+@pytest.mark.parametrize(
+    ("second", "names"),
+    [
+        ("benzo_a_pyrene, pg/m3, Statistics=uncertainty", ["benzo_a_pyrene, pg/m3"]),
+        ("temperature, K, Location=instrument internal", ["benzo_a_pyrene, pg/m3"]),
+        (
+            "benzo_a_pyrene, pg/m3, Matrix=air+aerosol, Detection limit=0.005 ng/m3",
+            ["benzo_a_pyrene (pm10), pg/m3", "benzo_a_pyrene (air+aerosol), pg/m3"],
+        ),
+    ],
+)
+def test_ebas_name_and_unit_are_the_first_two_fields(parse, second, names):
+    first = "benzo_a_pyrene, pg/m3, Matrix=pm10, Detection limit=0.005 ng/m3"
+    data = parse(EBAS.replace("benzo_a_pyrene, ng/m3", first).replace("pm10_mass, ug/m3", second))
+    assert list(data.columns) == names
+    assert {(column.quantity, column.unit) for column in data.columns.values()} == {("bap", "pg/m³")}
 
 
 def test_cpcb_with_two_blocks(parse):
@@ -149,26 +247,6 @@ def test_cpcb_with_two_blocks(parse):
     assert_allclose(data.values["CO"], [0.5, 0.7, NAN, NAN])
     assert (data.stations, data.columns["CO"].unit) == (["East", "West"], "mg/m³")
     assert str(data.start[0]) == "2020-04-01T00:00:00"
-
-
-def test_open_meteo_sums_the_hour_before(write):
-    text = """
-        latitude,longitude,elevation,utc_offset_seconds,timezone,timezone_abbreviation
-        -33.5,151.2,38.0,36000,Australia/Sydney,AEST
-
-        time,temperature_2m (°C),rain (mm)
-        2025-05-16T10:00,9,0.0
-        2025-05-16T11:00,11,0.5
-        """
-    air = write("start,end,bap\n2025-05-16T00:00Z,2025-05-16T01:00Z,1")
-    data = read_measurements([air, write(text, "weather.csv")])
-    assert_allclose(data.values, [[1, 9, 0.5]])
-    assert data.coordinates == {"station": (-33.5, 151.2)}
-
-
-def test_meteostat(parse):
-    data = parse("date,tavg,tmin,tmax,prcp,snow,wdir,wspd,wpgt,pres,tsun\n2024-01-01,5,1,9,0,,200,8.1,,1014,")
-    assert (data.columns["wspd"].unit, data.columns["wdir"].is_direction) == ("km/h", True)
 
 
 def test_gios_with_imgw(tmp_path, write):
@@ -208,3 +286,29 @@ def test_gios_pollutant_keeps_its_hyphen(tmp_path):
     pd.DataFrame(rows).to_excel(tmp_path / "2010_o-ksylen_24g.xlsx", header=False, index=False)
     data = read_measurements(tmp_path)
     assert (list(data.station), list(data.columns)) == (["XxOne"], ["o-ksylen"])
+
+
+def test_gios_hours_under_rows_without_labels(tmp_path):
+    rows = [[None, 1], [None, "XxOne"], [None, "C6H6"], [None, "1g"], [None, "ug/m3"]]
+    rows += [["Czas pomiaru", "XxOne-C6H6-1g"], [pd.Timestamp("2018-12-31 23:00:43"), "1,5"]]
+    rows += [[pd.Timestamp("2019-01-01 00:00:44"), "2,5"]]
+    pd.DataFrame(rows).to_excel(tmp_path / "benzene.xlsx", header=False, index=False)
+    data = read_measurements(tmp_path)
+    assert list(data.start.astype(str)) == ["2018-12-31T22:00:00", "2018-12-31T23:00:00"]
+    assert (data.values.to_dict("list"), data.countries) == ({"C6H6": [1.5, 2.5]}, {"XxOne": "PL"})
+    assert "GIOŚ" in data.credit[0]
+
+
+@pytest.mark.parametrize("day", ["01/{}/23 12:00", "2023-01-{} 12:00", "2023-01-{} 23:59:59"])
+def test_gios_daily_values_are_of_calendar_days(parse, day):
+    data = parse(f"""
+        Nr,1
+        Kod stacji,XxOne
+        Wskaźnik,BaP(PM10)
+        Czas uśredniania,24g
+        Jednostka,ng/m3
+        Kod stanowiska,XxOne-BaP(PM10)-24g
+        {day.format(12)},1.2
+        {day.format(13)},2.5
+        """)
+    assert (str(data.start[0]), list(data.days)) == ("2023-01-12T00:00:00", [1, 1])

@@ -1,0 +1,45 @@
+"""UK-AIR: the data selector's tables, and the yearly files of a site or of one of its pollutants."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC
+
+from bapfate.data.networks.declaration import Network, position
+from bapfate.data.reading.files import Sheet
+from bapfate.data.reading.flags import Flags
+from bapfate.data.reading.layout import Table, find_table
+from bapfate.data.settings import DataSettings
+
+
+def _sites(sheet: Sheet, settings: DataSettings) -> Iterator[Table]:
+    """Sites stand side by side, each under its name."""
+    # A provisional row begins with ##.
+    sheet = replace(sheet, cells=sheet.cells.copy())
+    sheet.cells[0] = sheet.cells[0].str.removeprefix("##")
+    rows = list(sheet.head.values())
+    titles = {row[0]: row for row in reversed(rows)}
+    header = next((place for place, row in enumerate(rows) if re.fullmatch("(?i)(start )?date", row[0])), 0)
+    names = titles.get("Site Name") or (rows[header - 1] if header and not rows[header - 1][0] else [])
+    firsts = [place for place, cell in enumerate(names) if cell and place]
+    if not firsts:
+        yield find_table(sheet, settings)
+    for first, after in zip(firsts, [*firsts[1:], None], strict=False):
+        own = sheet.cells.iloc[:, [*range(firsts[0]), *range(sheet.cells.shape[1])[first:after]]]
+        latitude, longitude = (
+            titles[label][first] if label in titles else None for label in ("Latitude", "Longitude")
+        )
+        site = find_table(replace(sheet, cells=own), settings)
+        yield replace(site, station=names[first], coordinates=position(latitude, longitude))
+
+
+UK_AIR = Network(
+    name="UK-AIR",
+    signature=r"(?i)supplied by UK-air|^All Data GMT hour ending",
+    tables=_sites,
+    keys={"stamp": "end", "date_order": "dmy"},
+    flags=Flags(invalid=r"S( .*)?"),
+    zone=UTC,
+    country="GB",
+    credit=("Air quality data: Defra, UK-AIR, under the Open Government Licence.",),
+)
