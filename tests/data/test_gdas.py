@@ -52,6 +52,7 @@ def sheet(write):
 
 def test_surface_fields_at_the_station(sheet, weeks):
     data = read_measurements([sheet, weeks[0].parent], **HERE)
+    data = data.take(data.values["bap"].notna().to_numpy())
     assert_allclose(data.values["T02M"], [14 + 1 - 5, 15 + 1 - 5], atol=0.05)
     expected = {"WS": 5, "WD": 323.13, "MOFI": 0.3, "MOFD": 90, "TPP6": 0.006, "CPP6": 0.003}
     assert_allclose(data.values[list(expected)], [list(expected.values())] * 2, rtol=1e-4)

@@ -81,6 +81,7 @@ class Network:
                 part = replace(
                     part,
                     form=f"{self.name}; {part.form}" if self.name else part.form,
+                    provider=self.name,
                     credit=self.credit,
                     countries=dict.fromkeys(part.stations, country) if country else part.countries,
                 )

@@ -52,7 +52,11 @@ def era5_at(lead: Part) -> Part:
         hours = _cached(place)[NAMES]
         hours[OF_THE_HOUR_BEFORE] = hours[OF_THE_HOUR_BEFORE].shift(-1, freq="h")
         series |= dict.fromkeys(places[place], hours[hours.index.floor("D").isin(days)])
-    part = replace(as_part(lead, series, pd.Timedelta(hours=1), COLUMNS, SOURCE), credit=(CREDIT,))
+    part = replace(
+        as_part(lead, series, pd.Timedelta(hours=1), COLUMNS, SOURCE),
+        provider=f"ERA5 through {SOURCE}",
+        credit=(CREDIT,),
+    )
     shared = " Stations in one cell, or within 10 km, share theirs." * (len(wanted) < len(series))
     return part.noting(
         f"The weather is modelled (ERA5, in cells of 0.25°), not measured at the site.{shared}"

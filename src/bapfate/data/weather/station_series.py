@@ -63,4 +63,4 @@ def as_part(
         )
     if unplaced := [name for name in lead.stations if name not in longitudes]:
         notes.append(f"No coordinates, and so no weather from {source}: {shortlist(unplaced)}.")
-    return replace(stack(parts, "refuse"), form=source, notes=tuple(notes))
+    return replace(stack(parts, "refuse"), form=source, provider=source, notes=tuple(notes))
