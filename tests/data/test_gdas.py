@@ -17,6 +17,7 @@ HERE = {"latitude": 44.5, "longitude": -1.25, "timezone": "UTC"}
 def write_arl(path, first, days, convective="CPP6"):
     """Six points each way from 42° N, 3° W. Sums and fluxes run from the last analysis, as in the archive."""
     north, east = np.mgrid[42:48, -3:3]
+    rain = (north - 42) * 0.0004
     axis = arlmet.PressureAxis(levels=[0.0, 1000.0])
     with arlmet.File(path, "w", source="GDAS", vertical_axis=axis) as file:
         corners = {"pole_lat": 47, "pole_lon": 2, "sync_lat": 42, "sync_lon": 357, "sync_x": 1, "sync_y": 1}
@@ -26,7 +27,7 @@ def write_arl(path, first, days, convective="CPP6"):
         for time in pd.date_range(first, periods=8 * days, freq="3h"):
             hours = time.hour % 6 or 6
             instant = {"T02M": 273.15 + time.day + (north - 44) * 2 + east * 4, "U10M": 3, "V10M": -4}
-            summed = {"TPP6": hours / 1000, convective: hours / 2000, "UMOF": -0.3, "VMOF": 0}
+            summed = {"TPP6": hours * rain, convective: hours * rain / 2, "UMOF": -0.3, "VMOF": 0}
             for fields, forecast in ((instant, time.hour % 6), (summed, hours)):
                 for name, values in fields.items():
                     data = np.pad(np.broadcast_to(values, (6, 6)), ((0, 0), (0, 54)), "edge")
@@ -55,7 +56,7 @@ def test_surface_fields_at_the_station(sheet, weeks):
     data = data.take(data.values["bap"].notna().to_numpy())
     assert_allclose(data.values["T02M"], [14 + 1 - 5, 15 + 1 - 5], atol=0.05)
     expected = {"WS": 5, "WD": 323.13, "MOFI": 0.3, "MOFD": 90, "TPP6": 0.006, "CPP6": 0.003}
-    assert_allclose(data.values[list(expected)], [list(expected.values())] * 2, rtol=1e-4)
+    assert_allclose(data.values[list(expected)], [list(expected.values())] * 2, rtol=0.005)
     assert (data.columns["T02M"].unit, data.columns["WD"].is_direction) == ("°C", True)
     assert "TEMP" not in data.columns
     assert any("gdas1.aug19.w1" in note for note in data.notes)

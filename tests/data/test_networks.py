@@ -24,8 +24,8 @@ def test_eea(parse):
     assert (data.stations, data.columns["BaP in PM10"].unit) == (["XX0001A"], "ng/m³")
 
 
-def write_eea(folder, point, code, values, first="2021-03-11"):
-    start = pd.date_range(first, periods=len(values))
+def write_eea(folder, point, code, values):
+    start = pd.date_range("2021-03-11", periods=len(values))
     table = {
         "Samplingpoint": point,
         "Pollutant": code,
@@ -33,7 +33,11 @@ def write_eea(folder, point, code, values, first="2021-03-11"):
         "End": start.shift(1),
         "Value": values,
     }
-    table |= {"Unit": "ng.m-3", "AggType": "day", "Validity": np.where(np.less(values, 0), -1, 1)}
+    table |= {
+        "Unit": "ug.m-3" if code == 5 else "ng.m-3",
+        "AggType": "day",
+        "Validity": np.where(np.less(values, 0), -1, 1),
+    }
     pd.DataFrame(table).to_parquet(folder / f"{len(list(folder.iterdir()))}.parquet")
 
 
@@ -258,7 +262,7 @@ def test_gios_with_imgw(tmp_path, write):
         "123456789","ŁĄKA","2010","01","02",,"9",5.1,"",3.5,"",6.9,"",87.0,"",976.0,"",991.0,"",2.2,"",4.4,""
         """
     write(weather, "s_d_t_789_2010.csv", "cp1250")
-    assert list(read_measurements(tmp_path).station) == ["XxOne", "XxTwo", "XxTwo"]
+    assert read_measurements(tmp_path).stations == ["XxOne", "XxTwo"]
     data = read_measurements(tmp_path, station="XxTwo")
     assert_allclose(
         data.values[["BaP(PM10)", "temp", "wind", "cloud"]], [[2.5, -4.5, NAN, 1.6], [3.5, 3.5, 5.1, 0]]

@@ -95,7 +95,7 @@ def test_dwd_hourly_files_join_on_the_station_clock(write):
     wind = write(rows.format("F;D", "1.5;990", "4.0;200"), "produkt_ff.txt")
     rain = write(rows.format("R1;RS_IND;WRTR", "0.0;0;0", "1.4;1;6"), "produkt_rr.txt")
     data = read_measurements([air, wind, rain], timezone="Europe/Berlin")
-    assert_allclose(data.values[["F", "D", "R1"]], [[1.5, NAN, 1.4]])
+    assert_allclose(data.values.dropna(subset="bap")[["F", "D", "R1"]], [[1.5, NAN, 1.4]])
 
 
 GSOD_TEXT = """
@@ -116,7 +116,7 @@ def test_gsod_is_converted_to_metric_units(parse):
         [-10, 1020, 0, NAN, -5, NAN, NAN],
     ]
     assert_allclose(data.values, expected, atol=1e-3)
-    assert described(data)["MAX"] == ("temperature_extreme", "°C")
+    assert described(data)["MAX"] == ("maximum_temperature", "°C")
 
 
 def test_gsod_csv(parse):
@@ -200,7 +200,7 @@ def test_open_meteo_sums_the_hour_before(write):
         """
     air = write("start,end,bap\n2025-05-16T00:00Z,2025-05-16T01:00Z,1")
     data = read_measurements([air, write(text, "weather.csv")])
-    assert_allclose(data.values, [[1, 9, 0.5]])
+    assert_allclose(data.values.dropna(subset="bap"), [[1, 9, 0.5]])
     assert data.coordinates == {"station": (-33.5, 151.2)}
 
 

@@ -60,7 +60,8 @@ DWD = Network(
     # Daily, hourly, ten-minute and monthly codes, and the names that came before them.
     fields={
         "TMK|TT(_TU|_STD|_10|_TER)?|MO_TT|LUFTTEMPERATUR": Field("temperature", "°C"),
-        "T[XNG]K|T[XN]_10|M[OX]_T[XN]|LUFTTEMP.*(MAX|MIN)IMUM": Field("temperature_extreme", "°C"),
+        "T[NG]K|TN_10|M[OX]_TN|LUFTTEMP.*MINIMUM": Field("minimum_temperature", "°C"),
+        "TXK|TX_10|M[OX]_TX|LUFTTEMP.*MAXIMUM": Field("maximum_temperature", "°C"),
         "TD(_STD|_10)?": Field("dew_point", "°C"),
         "UPM|RF_(TU|STD|10|TER)|REL_FEUCHTE": Field("humidity", "%"),
         "VPM|VP_STD|DAMPFDRUCK": Field("vapour_pressure", "hPa"),
@@ -71,9 +72,8 @@ DWD = Network(
         "RSK?|R1|RWS_10|MO_RR|NIEDERSCHLAGSHOEHE": Field("precipitation", "mm"),
         "SHK?_TAG|SCHNEEHOEHE": Field("snow_depth", "cm"),
         "NSH_TAG": Field("fresh_snow", "cm"),
-        "SDK|SD_10|MO_SD_S|SONNENSCHEINDAUER": Field("sunshine", "h"),
+        "SDK|SD_10|SD_STRAHL|MO_SD_S|SONNENSCHEINDAUER": Field("sunshine", "h"),
         "SD_SO|SD_LBERG|STUNDENSUMME_SONNENSCHEIN": Field("sunshine", "min"),
-        "SD_STRAHL": Field("sunshine", "h"),
         "FG_(STRAHL|LBERG)|GS_10": Field("radiation", "J/cm²"),
         "NM|V_N|N_TER|MO_N|BEDECKUNGSGRAD": Field("cloud", "oktas", codes=SKY_HIDDEN),
         "V_VV": Field("visibility", "m"),

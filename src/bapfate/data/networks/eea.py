@@ -64,8 +64,7 @@ EEA = Network(
         "end": "DatetimeEnd|End",
         "flag": "Validity",
     },
-    # -1 and -99 are invalid; 2 is below the limit and measured; 3 is already half the limit.
-    flags=Flags(invalid=r"-\d+(\.0)?", below=r"[23](\.0)?"),
+    flags=Flags(invalid=r"-\d+(\.0)?", below=r"2(\.0)?", halved=r"3(\.0)?"),
     country=_country,
     credit=("Air quality data: European Environment Agency.",),
 )

@@ -70,7 +70,7 @@ def cells_of(sheet: Sheet, text: str, names: list[str], separator: str, skipped:
         cells = pd.read_csv(
             StringIO(text),
             sep=separator,
-            names=[*names, ""],
+            names=names,
             index_col=False,
             skiprows=skipped,
             dtype="str",
@@ -81,4 +81,4 @@ def cells_of(sheet: Sheet, text: str, names: list[str], separator: str, skipped:
         )
     except ValueError as error:
         raise NoTableError(f"{sheet.place}: {str(error).strip()}. Download it again.") from error
-    return cells.set_axis(cells.index + skipped + 1).drop(columns="")
+    return cells.set_axis(cells.index + skipped + 1)

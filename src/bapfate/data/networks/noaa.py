@@ -59,7 +59,8 @@ GSOD = Network(
     tables=_gsod_text,
     fields={
         "TEMP": Field("temperature", "°C", 5 / 9, 32, _NINES),
-        "MAX|MIN": Field("temperature_extreme", "°C", 5 / 9, 32, _NINES),
+        "MIN": Field("minimum_temperature", "°C", 5 / 9, 32, _NINES),
+        "MAX": Field("maximum_temperature", "°C", 5 / 9, 32, _NINES),
         "DEWP": Field("dew_point", "°C", 5 / 9, 32, _NINES),
         "SLP": Field("pressure", "hPa", codes={9999.9: np.nan}),
         "STP": Field("pressure", "hPa", codes=_NINES),

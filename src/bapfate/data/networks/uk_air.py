@@ -4,12 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC
+from itertools import islice
 
 from bapfate.data.networks.declaration import Network, position
 from bapfate.data.reading.files import Sheet
 from bapfate.data.reading.flags import Flags
 from bapfate.data.reading.layout import Table, find_table
 from bapfate.data.settings import DataSettings
+
+# Above a matrix of days and hours: "Wrexham Nitrogen dioxide ug/m-3".
+_SITE_AND_POLLUTANT = re.compile(
+    r"(.+?) ((PM|Nitr(ic|ogen) |Ozone|Sulphur |(Black )?Carbon |(Non-v|V)olatile |Daily |Modelled |UV ).*)"
+)
 
 
 def _sites(sheet: Sheet, settings: DataSettings) -> Iterator[Table]:
@@ -23,7 +29,7 @@ def _sites(sheet: Sheet, settings: DataSettings) -> Iterator[Table]:
     names = titles.get("Site Name") or (rows[header - 1] if header and not rows[header - 1][0] else [])
     firsts = [place for place, cell in enumerate(names) if cell and place]
     if not firsts:
-        yield find_table(sheet, settings)
+        yield _one_site(sheet, settings)
     for first, after in zip(firsts, [*firsts[1:], None], strict=False):
         own = sheet.cells.iloc[:, [*range(firsts[0]), *range(sheet.cells.shape[1])[first:after]]]
         latitude, longitude = (
@@ -31,6 +37,15 @@ def _sites(sheet: Sheet, settings: DataSettings) -> Iterator[Table]:
         )
         site = find_table(replace(sheet, cells=own), settings)
         yield replace(site, station=names[first], coordinates=position(latitude, longitude))
+
+
+def _one_site(sheet: Sheet, settings: DataSettings) -> Table:
+    for number, row in islice(sheet.head.items(), 5):
+        if title := _SITE_AND_POLLUTANT.fullmatch(row[0]):
+            cells = sheet.cells.copy()
+            cells.loc[number, 0] = title[2]
+            return replace(find_table(replace(sheet, cells=cells), settings), station=title[1])
+    return find_table(sheet, settings)
 
 
 UK_AIR = Network(

@@ -35,7 +35,7 @@ COLUMNS = (
     Column("wind_speed_10m", "m/s", "weather", "wind_speed"),
     Column("wind_direction_10m", "°", "weather", "wind_direction"),
     Column("shortwave_radiation", "W/m²", "weather", "radiation"),
-    Column("boundary_layer_height", "m", "weather", "boundary_layer"),
+    Column("boundary_layer_height", "m", "weather", "mixing_height"),
     Column("snow_depth", "m", "weather", "snow_depth"),
 )
 NAMES = [column.name for column in COLUMNS]
