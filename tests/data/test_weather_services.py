@@ -78,7 +78,8 @@ def test_dwd_zip_gives_its_series_and_the_last_position(tmp_path):
         "Anzahl_Fehlwerte;eor;\n901;Ort;TMK;01.03.2021;02.03.2021;4;eor;\n",
         "Metadaten_Geraete_00901.html": "<html></html>",
         "produkt_klima_tag_00901.txt": "STATIONS_ID;MESS_DATUM;QN_3;  FM; RSK;RSKF; TMK;  PM;eor\n"
-        "  901;20210301;   10; 2.5; 0.6;   6;-1.5; 999.0;eor\n  901;20210302;   10;-999; 0.0;   0; 3.0;-999;eor\n",
+        "  901;20210301;   10; 2.5; 0.6;   6;-1.5; 999.0;eor\n"
+        "  901;20210302;   10;-999; 0.0;   0; 3.0;-999;eor\n",
     }
     with zipfile.ZipFile(tmp_path / "tageswerte_KL_00901.zip", "w") as archive:
         for name, text in members.items():
@@ -212,7 +213,8 @@ def test_meteostat_daily(parse):
 @pytest.mark.parametrize(
     "text",
     [
-        "time,temp,dwpt,rhum,prcp,snow,wspd,coco\n2024-01-01 00:00:00,5,1,80,0,,7,3\n2024-01-01 01:00:00,6,1,80,0,,7,8",
+        "time,temp,dwpt,rhum,prcp,snow,wspd,coco\n2024-01-01 00:00,5,1,80,0,,7,3\n"
+        "2024-01-01 01:00,6,1,80,0,,7,8",
         "year,month,day,hour,temp,temp_source,wspd,coco\n2024,1,1,0,5,metar,7,3\n2024,1,1,1,6,metar,7,8",
     ],
 )

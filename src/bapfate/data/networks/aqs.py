@@ -58,6 +58,11 @@ def _one_mean_a_day(table: Table) -> Table:
     notes = [f"Left out {counted((~kept).sum(), 'mean')} from which AQS excludes exceptional events."]
     notes *= not kept.all()
     if durations := column_named(table, "Sample Duration"):
+        if column_named(table, "Arithmetic Mean") and _has_directions(table):
+            notes.append(
+                "AQS averages a day's wind directions as plain numbers, so north can come out as south. "
+                "Its hourly file gives the right ones."
+            )
         is_derived = table.cells[durations].str.contains("AVG")
         if is_derived.any():
             day = [
@@ -65,6 +70,10 @@ def _one_mean_a_day(table: Table) -> Table:
             ]
             kept &= ~is_derived | is_derived.groupby(day).transform("all")
     return replace(table, cells=table.cells[kept], notes=(*table.notes, *notes))
+
+
+def _has_directions(table: Table) -> bool:
+    return any(name.startswith("Wind Direction") for name in _cells(table, _COLUMNS["parameter"]).unique())
 
 
 def _with_zone(table: Table, settings: DataSettings) -> Table:
