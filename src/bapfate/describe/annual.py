@@ -6,55 +6,68 @@ import numpy as np
 import pandas as pd
 
 from bapfate.data.samples import Samples
+from bapfate.describe.filling import whole_year_means
+from bapfate.describe.standards import coverage_classes
 from bapfate.describe.statistics import pieces
+from bapfate.stats.calendar import missing_season
 
-# Even sampling puts a quarter of the sampled time into any three months running. The law asks for an even
-# spread and names no limits; these let a year lose one month, but not two together.
-EVEN_SHARES = (0.125, 0.40)
+ESTIMATE = ["estimate", "estimate_lower", "estimate_upper"]
 
 
 def annual_means(samples: Samples, min_coverage: float) -> pd.DataFrame:
     """A row for each station and year; `judged` is False, with a reason, if sampling was thin or uneven."""
     parts = pieces(samples, "M")
     by = [parts["station"], parts["year"]]
-    days = parts.groupby([*by, "month"])["days"].sum().unstack(fill_value=0.0)
-    days = days.reindex(columns=range(1, 13), fill_value=0.0)
-    total = days.sum(axis=1)
+    days = parts["days"].groupby(by).sum()
+    months = parts["month"].groupby(by).unique()
     weighted = _with_bounds(samples).iloc[parts["row"]].reset_index(drop=True).mul(parts["days"], axis=0)
-    table = weighted.groupby(by).sum().div(total, axis=0).reset_index().astype({"station": str})
+    table = weighted.groupby(by).sum().div(days, axis=0).reset_index().astype({"station": str})
     table.insert(2, "samples", parts.groupby(by)["row"].nunique().to_numpy())
-    table["coverage"] = np.minimum(total.to_numpy() / (365 + table["year"].map(calendar.isleap)), 1)
-    table["months"] = (days > 0).sum(axis=1).to_numpy()
+    table["coverage"] = np.minimum(days.to_numpy() / (365 + table["year"].map(calendar.isleap)), 1)
+    table["months"] = [len(sampled) for sampled in months]
+    missing = [missing_season(sampled) for sampled in months]
     reasons = [
-        _shortcoming(coverage, by_month, min_coverage)
-        for coverage, by_month in zip(table["coverage"], days.to_numpy(), strict=True)
+        _shortcoming(coverage, gap, min_coverage)
+        for coverage, gap in zip(table["coverage"], missing, strict=True)
     ]
-    return table.assign(judged=[not reason for reason in reasons], reason=reasons)
+    table = table.assign(judged=[not reason for reason in reasons], reason=reasons)
+    table[ESTIMATE] = _estimates(samples, table, uneven=np.array([bool(gap) for gap in missing]))
+    return table.assign(coverage_class=coverage_classes(table["coverage"], samples.columns[samples.target]))
 
 
 def _with_bounds(samples: Samples) -> pd.DataFrame:
-    """A non-detect stands at half its detection limit, and may be anything from 0 to all of it."""
+    """A non-detect may be anything from 0 to its limit. A number that was measured below the limit stands."""
     observed = samples.observed
     censored = np.asarray(samples.censored.get(samples.target, np.zeros(len(samples), bool)))
+    limit = np.asarray(samples.limits.get(samples.target, np.full(len(samples), np.nan)))
     detected = observed[~censored & (observed > 0)]
-    # Where a non-detect was entered as 0 its limit is unknown, but no higher than the least detected value.
-    limit = np.where(observed > 0, 2 * observed, detected.min() if len(detected) else 0.0)
+    # Where a non-detect was entered as 0, its limit is no higher than the least detected value.
+    limit = np.where(np.isnan(limit) & (observed <= 0), detected.min() if len(detected) else 0.0, limit)
+    stands_in = censored & ((observed <= 0) | np.isclose(2 * observed, limit, atol=0, rtol=0.01))
     return pd.DataFrame(
         {
             "mean": observed,
             "lower": np.where(censored, np.minimum(observed, 0), observed),
-            "upper": np.where(censored, limit, observed),
+            "upper": np.where(stands_in, limit, observed),
             "censored_share": censored.astype(float),
         }
     )
 
 
-def _shortcoming(coverage: float, days_by_month: np.ndarray, min_coverage: float) -> str:
+def _estimates(samples: Samples, table: pd.DataFrame, uneven: np.ndarray) -> np.ndarray:
+    """The interval of the gaps, widened by what non-detects leave open."""
+    found = whole_year_means(samples)
+    # A sample that reaches a few hours into a year gives it a mean, and no day.
+    keys = zip(table["station"], table["year"], strict=True)
+    estimates = np.array([found.get(key, [np.nan] * 3) for key in keys])
+    estimates += table[["mean", "lower", "upper"]].sub(table["mean"], axis=0).to_numpy()
+    estimates = np.maximum(estimates, np.minimum(table[["lower"]].to_numpy(), 0))
+    return np.where(uneven[:, None], np.nan, estimates)
+
+
+def _shortcoming(coverage: float, missing: tuple[int, ...], min_coverage: float) -> str:
     if coverage < min_coverage:
         return f"too thin: under {100 * min_coverage:.3g}% of the year"
-    shares = sum(np.roll(days_by_month, -shift) for shift in range(3)) / days_by_month.sum()
-    if EVEN_SHARES[0] <= shares.min() and shares.max() <= EVEN_SHARES[1]:
-        return ""
-    first = shares.argmin() if shares.min() < EVEN_SHARES[0] else shares.argmax()
-    months = "–".join(calendar.month_abbr[month % 12 + 1] for month in (first, first + 2))
-    return f"uneven: {shares[first]:.0%} of the sampled time in {months}"
+    if missing:
+        return f"uneven: no sample in {calendar.month_abbr[missing[0]]}–{calendar.month_abbr[missing[-1]]}"
+    return ""

@@ -11,37 +11,45 @@ from bapfate.data.names import conversion
 from bapfate.data.samples import Samples
 from bapfate.data.seasons import default_cold_months, is_cold_season
 from bapfate.describe.annual import annual_means
-from bapfate.describe.standards import Standard, all_standards, judge, standards_for
+from bapfate.describe.filling import filling_predictors
+from bapfate.describe.standards import (
+    NO_VERDICT,
+    Assessment,
+    Standard,
+    against_threshold,
+    all_standards,
+    assessment_for,
+    judge,
+    standards_for,
+    verdicts_of,
+)
 from bapfate.describe.statistics import overall, pieces, statistics, statistics_by_station
 from bapfate.describe.wind import Wind, by_wind
-from bapfate.errors import require, require_choice
+from bapfate.display import Displayed
+from bapfate.errors import require_choice
+from bapfate.settings import Settings, Share
 
 
 @dataclass(frozen=True)
-class DescribeSettings:
-    standards: Sequence[str] = ("EU", "UK", "WHO")
-    """Whose standards the annual means are set against; the first leads the report."""
-    min_coverage: float = 0.126
+class DescribeSettings(Settings):
+    group = "describe"
+
+    standards: tuple[str, ...] | None = None
+    """Whose standards apply; the first leads. By default the EU's and the WHO's, and the UK's there."""
+    min_coverage: Share = 0.126
     """The share of a year that a verdict needs. Directive 2004/107/EC asks indicative measurements to cover
     14% of it, and 90% of those to succeed."""
 
     def __post_init__(self) -> None:
-        require(
-            isinstance(self.standards, Sequence) and not isinstance(self.standards, str),
-            'Write it as a list, like "describe.standards=[EU,WHO]".',
-        )
-        for authority in self.standards:
+        super().__post_init__()
+        for authority in self.standards or ():
             require_choice(
-                "describe.standards", authority, sorted({one.authority for one in all_standards()})
+                self.key("standards"), authority, sorted({one.authority for one in all_standards()})
             )
-        require(
-            isinstance(self.min_coverage, int | float) and 0 <= self.min_coverage <= 1,
-            f"describe.min_coverage: give a share from 0 to 1, not {self.min_coverage!r}.",
-        )
 
 
 @dataclass(frozen=True, eq=False)
-class Description:
+class Description(Displayed):
     """docs/results.md lists the tables' columns."""
 
     settings: DescribeSettings
@@ -50,7 +58,14 @@ class Description:
     standards: tuple[Standard, ...]
     """Those that apply to the target."""
     annual: pd.DataFrame
+    filled_from: tuple[str, ...]
+    """The predictors that help to fill unsampled days."""
     verdicts: pd.DataFrame
+    latest: pd.DataFrame
+    """Each station's last judged row of `annual`, with its verdicts against the leading standard."""
+    assessment: Assessment | None
+    threshold: pd.DataFrame | None
+    """Each station against the threshold of `assessment`."""
     yearly: pd.DataFrame
     monthly: pd.DataFrame
     seasons: pd.DataFrame
@@ -73,8 +88,10 @@ class Description:
         }
         if self.standards:
             tables["standards"] = self.verdicts
+        if self.threshold is not None:
+            tables["assessment_threshold"] = self.threshold
         if self.wind:
-            tables["wind_sectors"] = self.wind.cells
+            tables |= self.wind.tables()
         return tables
 
     def summary(self) -> dict[str, Any]:
@@ -104,13 +121,21 @@ def describe(
     whole["season"] = np.where(is_cold_season(samples, months), "cold", "warm")
     annual = annual_means(samples, settings.min_coverage)
     standards, notes = _applicable_standards(samples, settings, judged=annual["judged"].any())
+    target = samples.columns[samples.target]
+    assessment = assessment_for(target.quantity)
+    if assessment and assessment.threshold.authority not in {standard.authority for standard in standards}:
+        assessment = None
     return Description(
         settings=settings,
         target=samples.target,
         cold_months=months,
         standards=standards,
         annual=annual,
-        verdicts=judge(annual, standards, samples.columns[samples.target]),
+        filled_from=filling_predictors(samples),
+        verdicts=judge(annual, standards, target),
+        latest=_latest(annual, standards, str(target.unit)),
+        assessment=assessment,
+        threshold=against_threshold(annual, assessment, str(target.unit)) if assessment else None,
         yearly=statistics_by_station(samples, names, pieces(samples, "Y"), "year"),
         monthly=statistics(samples, names, pieces(samples, "M"), ["month"]),
         seasons=_seasons(samples, statistics_by_station(samples, names, whole, "season")),
@@ -124,9 +149,10 @@ def _applicable_standards(
     samples: Samples, settings: DescribeSettings, *, judged: bool
 ) -> tuple[tuple[Standard, ...], tuple[str, ...]]:
     column = samples.columns[samples.target]
-    standards = standards_for(column, settings.standards)
+    countries = [samples.countries.get(station, "") for station in samples.stations]
+    standards = standards_for(column, settings.standards, countries)
     if not standards:
-        return (), (f"No annual standard is on record for {column.name}.",) if settings.standards else ()
+        return (), (f"No annual standard is on record for {column.name}.",) * (settings.standards != ())
     if conversion(column.unit, standards[0].unit) is None:
         problem = f"is in {column.unit}, not in mass per volume" if column.unit else "has no known unit"
         return (), (f"No standard is applied, since {column.name} {problem}; data.units declares one.",)
@@ -135,6 +161,13 @@ def _applicable_standards(
             f"The verdicts hold only if {column.name} is in {column.unit}; no unit is stated.",
         )
     return standards, ()
+
+
+def _latest(annual: pd.DataFrame, standards: Sequence[Standard], unit: str) -> pd.DataFrame:
+    latest = annual[annual["judged"]].groupby("station").tail(1).reset_index(drop=True)
+    for name, rounded in (("verdict", False), ("verdict_rounded", True)):
+        latest[name] = verdicts_of(latest, standards[0], unit, rounded=rounded) if standards else NO_VERDICT
+    return latest
 
 
 def _seasons(samples: Samples, long: pd.DataFrame) -> pd.DataFrame:

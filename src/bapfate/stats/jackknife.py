@@ -24,7 +24,7 @@ class Spread:
     def of(cls, replicates: np.ndarray) -> Self:
         """From the estimate on all data, followed by the estimate without each block."""
         squares = (replicates[1:] - replicates[0]) ** 2
-        blocks = np.count_nonzero(squares)
+        blocks = np.count_nonzero(squares > 1e-18 * squares.sum())
         if blocks < 2:
             return cls(float(replicates[0]), float(np.sqrt(squares.sum())), 1.0)
         # Satterthwaite's rule: a few winters carry most of the error, and count as few.

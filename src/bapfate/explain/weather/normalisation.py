@@ -1,68 +1,81 @@
-"""Was it the weather? The weather-normalised series, with its trend and the change at a given date."""
+"""Was it the weather? The level under usual weather, its trend, and the change at a given date."""
 
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from bapfate.data.names import find_name
+from bapfate.data.names import counted, find_name
 from bapfate.data.samples import Samples
-from bapfate.data.seasons import YEAR_DAYS
+from bapfate.display import Displayed
 from bapfate.errors import require
-from bapfate.explain.refits import MOST_TRAINING_ROWS, resampled
 from bapfate.explain.settings import ExplainSettings
-from bapfate.explain.weather.deweathering import FULL_EFFORT, ROUGH_EFFORT, deweather
-from bapfate.model import Model
-from bapfate.model.threads import in_threads
-from bapfate.stats.blocks import calendar_blocks
-from bapfate.stats.calendar import epoch_days
-from bapfate.stats.subsample import spread_rows
+from bapfate.explain.weather.changes import Change, block_edges, pooled, theil_sen, trend_of
+from bapfate.explain.weather.intervention import Intervention, intervention_at
+from bapfate.explain.weather.usual_weather import MonthlyCourse, annual_table, course_of
+from bapfate.stats.calendar import day_number, epoch_days, has_two_years
+from bapfate.stats.seasonal_fit import Design, design_of
+from bapfate.stats.timeline import month_edges, rows_by_station, timelines
 
-MOST_SERIES_ROWS = 60_000
-BLOCK_DAYS = 91.0
-"""A season: what is left once the weather is gone changes slowly."""
-FEWEST_BLOCKS = 10
 FEWEST_SIDE_ROWS = 10
+STATION_COLUMNS = {
+    "normalised": "trend_pct_per_year",
+    "lower": "trend_lower",
+    "upper": "trend_upper",
+    "verdict": "trend_verdict",
+    "observed": "observed_pct_per_year",
+    "theil_sen": "theil_sen_pct_per_year",
+}
 
 
-@dataclass(frozen=True)
-class Change:
-    """In per cent, with the 95% interval of the normalised figure."""
-
-    observed: float
-    normalised: float
-    lower: float
-    upper: float
-
-    @property
-    def clear(self) -> bool:
-        return self.lower > 0 or self.upper < 0
-
-
-@dataclass(frozen=True, eq=False)
-class Normalisation:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Normalisation(Displayed):
     series: pd.DataFrame
     """Each sample's `observed` and `normalised` value."""
-    trend: Change
-    """Of the mean, per year."""
-    step: Change | None
-    """From before `explain.change_date` to after it."""
+    course: pd.DataFrame
+    """The same by month with its interval, for the stations together and for any controls."""
+    annual: pd.DataFrame
+    """Annual means under usual weather."""
+    trend: Change | None
+    """Of the annual mean, per year, at the stations that have two years and are no controls."""
+    stations: pd.DataFrame
+    """Each one's trend and change."""
+    intervention: Intervention | None
     resampled: tuple[str, ...]
-    statement: str
-    """What was resampled, and from which model."""
+    """The weather that was allowed for."""
+    notes: tuple[str, ...]
+
+    @property
+    def step(self) -> Change | None:
+        """From before `explain.change_date` to after it."""
+        return self.intervention.step if self.intervention else None
+
+    @property
+    def changes(self) -> dict[str, Change]:
+        found = {"trend_pct_per_year": self.trend}
+        if measure := self.intervention:
+            found["step_pct"] = measure.step
+            found["step_beyond_trend_pct"] = measure.beyond_trend
+            found["step_without_controls_pct"] = measure.without_controls
+        return {name: change for name, change in found.items() if change}
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        rows = [{"measure": name, **asdict(change)} for name, change in self._changes().items()]
-        return {"normalised": self.series, "normalised_trend": pd.DataFrame(rows)}
-
-    def summary(self) -> dict:
-        return {name: asdict(change) for name, change in self._changes().items()} | {
-            "resampled": list(self.resampled)
+        rows = [{"measure": name, **asdict(change)} for name, change in self.changes.items()]
+        columns = ["measure", *(field.name for field in fields(Change))]
+        found = {"normalised_annual": self.annual, "station_trends": self.stations}
+        if self.intervention:
+            found["placebo_dates"] = self.intervention.placebos
+        return {
+            "normalised": self.series,
+            "normalised_trend": pd.DataFrame(rows, columns=columns),
+            **{stem: table for stem, table in found.items() if len(table)},
         }
 
-    def _changes(self) -> dict[str, Change]:
-        return {"trend_pct_per_year": self.trend} | ({"step_pct": self.step} if self.step else {})
+    def summary(self) -> dict[str, Any]:
+        changes = {name: asdict(change) for name, change in self.changes.items()}
+        return changes | {"resampled": list(self.resampled)}
 
 
 def weather_predictors(samples: Samples, settings: ExplainSettings) -> tuple[str, ...]:
@@ -76,91 +89,126 @@ def weather_predictors(samples: Samples, settings: ExplainSettings) -> tuple[str
     return tuple(dict.fromkeys(found))
 
 
-def require_both_sides(samples: Samples, settings: ExplainSettings) -> None:
-    if (moment := settings.change_time()) is not None:
-        after = int(np.sum(samples.middle >= moment))
-        require(
-            min(after, len(samples) - after) >= FEWEST_SIDE_ROWS,
-            f"explain.change_date: {samples.name} has {len(samples) - after} samples before "
-            f"{settings.change_date} and {after} after. Give a date with {FEWEST_SIDE_ROWS} on each side.",
-        )
+def check_change(samples: Samples, settings: ExplainSettings) -> None:
+    """Refuse a date or controls that the samples cannot serve."""
+    controls, moment = _control_names(samples, settings), settings.change_time()
+    if moment is None:
+        require(not controls, "explain.controls: give the date of the measure too, in explain.change_date.")
+        return
+    treated = ~samples.station.isin(controls)
+    require(treated.any(), "explain.controls: every station is a control. Leave out those under the measure.")
+    after = int(np.sum(treated & (samples.middle >= moment)))
+    require(
+        min(after, treated.sum() - after) >= FEWEST_SIDE_ROWS,
+        f"explain.change_date: {samples.name} has {treated.sum() - after} samples before "
+        f"{settings.change_date} and {after} after. Give a date with {FEWEST_SIDE_ROWS} on each side.",
+    )
 
 
-def normalise(
-    samples: Samples, model: Model, settings: ExplainSettings, *, seed: int, workers: int | None
-) -> Normalisation:
-    weather = weather_predictors(samples, settings)
-    samples = replace(samples, predictors=weather, values=samples.values[[samples.target, *weather]])
+def normalise(samples: Samples, *rest: Any, **_: Any) -> Normalisation:
+    settings = rest[-1]
+    check_change(samples, settings)
+    weather, names = weather_predictors(samples, settings), _control_names(samples, settings)
+    designs = _designs(samples, weather)
+    treated = [design for station, design in designs.items() if station not in names]
+    controls = [designs[name] for name in names if name in designs]
+    if samples.neighbours and (outside := [name for name in names if name not in designs]):
+        others = samples.neighbours.take(samples.neighbours.station.isin(outside))
+        controls += _designs(others, [name for name in weather if name in others.values]).values()
+    rows = rows_by_station(samples)
+    long = [station for station, own in rows.items() if has_two_years(samples.take(own))]
     moment = settings.change_time()
-    blocks = calendar_blocks(samples, min(BLOCK_DAYS, np.ptp(epoch_days(samples)) / FEWEST_BLOCKS))
-
-    def bootstrap(number: int) -> np.ndarray:
-        rng = np.random.default_rng([seed, number, 1])
-        drawn = samples.take(resampled(np.arange(len(samples)), blocks, rng))
-        refitted = deweather(drawn, model, ROUGH_EFFORT, seed=int(rng.integers(2**31)))
-        return _changes(drawn, refitted.normalised(drawn, ROUGH_EFFORT), moment)
-
-    fitted = deweather(
-        samples.take(spread_rows(len(samples), MOST_SERIES_ROWS)), model, FULL_EFFORT, seed=seed
-    )
-    series = fitted.normalised(samples, FULL_EFFORT)
-    draws = pd.DataFrame(in_threads(bootstrap, range(2 * settings.refits), workers, "Weather"))
-    # So few refits give no percentiles, but a fair standard error.
-    freedom = 1 / (1 / np.maximum(draws.count() - 1, 1) + 1 / blocks.max())
-    margins = stdtrit(freedom, 0.975) * draws.std()
-    trend, *step = (
-        Change(*map(float, (observed, normalised, normalised - margin, normalised + margin)))
-        for observed, normalised, margin in zip(
-            _changes(samples, samples.observed, moment),
-            _changes(samples, series, moment),
-            margins,
-            strict=True,
-        )
-    )
-    if settings.weather_window_days is not None:
-        series = fitted.normalised(samples, FULL_EFFORT, settings.weather_window_days)
-    calendar = [term.name for term in fitted.model.terms if term.role == "calendar"]
+    measure = None if moment is None else intervention_at(moment, treated, controls, long)
+    trend, stations = _trends([designs[station] for station in long], names)
+    if measure:
+        stations = stations.merge(measure.stations, "outer", "station")
+        stations["control"] = stations["station"].isin(names)
+    series, course = _courses(samples, treated, controls, measure, settings.weather_window_days)
     return Normalisation(
-        samples.keys().assign(observed=samples.observed, normalised=series),
-        trend,
-        step[0] if step else None,
-        (*weather, *calendar),
-        _statement(len(samples), calendar, settings),
+        series=series,
+        course=course,
+        annual=annual_table(list(designs.values())),
+        trend=trend,
+        stations=stations,
+        intervention=measure,
+        resampled=weather,
+        notes=_notes(settings, weather, len(designs) - len(long), trend, measure),
     )
 
 
-def _changes(samples: Samples, series: np.ndarray, moment: np.datetime64 | None) -> np.ndarray:
-    """The trend and the step in per cent, within stations, so that a station's opening is no trend."""
-
-    def slope_on(regressor: np.ndarray) -> float:
-        totals, weights = (
-            np.bincount(samples.station.codes, part) for part in (regressor * samples.days, samples.days)
-        )
-        centred = regressor - totals[samples.station.codes] / weights[samples.station.codes]
-        spread = np.sum(samples.days * centred**2)
-        return float(np.sum(samples.days * centred * series) / spread) if spread > 1e-9 else np.nan
-
-    mean = np.average(series, weights=samples.days) or np.nan
-    changes = [slope_on(epoch_days(samples) / YEAR_DAYS) / mean]
-    if moment is not None:
-        after = (samples.middle >= moment).astype(float)
-        step = slope_on(after)
-        changes.append(step / (mean - step * np.average(after, weights=samples.days)))
-    return 100 * np.array(changes)
-
-
-def _statement(rows: int, calendar: list[str], settings: ExplainSettings) -> str:
-    pool = "the station's whole record, so the seasons are removed too"
-    if settings.weather_window_days is not None:
-        pool = (
-            f"within {settings.weather_window_days} days of the same day of any year, so the series keeps "
-            "its seasons (the trend is still that without them)"
-        )
-    fitted_on = "all samples" if rows <= MOST_SERIES_ROWS else f"a random {MOST_SERIES_ROWS:,} samples"
-    along = f" with their calendar terms ({', '.join(calendar)})" if calendar else ""
-    each = f", of {MOST_TRAINING_ROWS:,} samples each" if rows > MOST_TRAINING_ROWS else ""
-    return (
-        f"This step alone uses a model fitted on {fitted_on}, none held out. Each date is predicted under "
-        f"{FULL_EFFORT.draws} whole rows of weather{along}, drawn from {pool}. Intervals come from "
-        f"{2 * settings.refits} refits on resampled blocks of time{each}."
+def _control_names(samples: Samples, settings: ExplainSettings) -> tuple[str, ...]:
+    stations = [*samples.stations, *(samples.neighbours.stations if samples.neighbours else ())]
+    found = (
+        find_name("explain.controls", str(name), stations, samples.name, "station")
+        for name in settings.controls or ()
     )
+    return tuple(dict.fromkeys(found))
+
+
+def _designs(samples: Samples, weather: Sequence[str]) -> dict[str, Design]:
+    return {line.station: design_of(line) for line in timelines(samples, weather)}
+
+
+def _trends(designs: Sequence[Design], controls: Sequence[str]) -> tuple[Change | None, pd.DataFrame]:
+    edges = block_edges(designs) if designs else np.empty(0)
+    rows, treated = [], []
+    for design in designs:
+        effects = trend_of(design, edges), trend_of(design.without_conditions(), edges)
+        own = {"station": design.timeline.station, "theil_sen": theil_sen(design, edges)}
+        rows.append(own | asdict(Change.of(*effects)))
+        if design.timeline.station not in controls:
+            treated.append(effects)
+    table = pd.DataFrame(rows, columns=["station", *STATION_COLUMNS]).rename(columns=STATION_COLUMNS)
+    normalised, observed = (pooled(effects[kind] for effects in treated) for kind in (0, 1))
+    return Change.of(normalised, observed) if normalised and observed else None, table
+
+
+def _courses(
+    samples: Samples,
+    treated: Sequence[Design],
+    controls: Sequence[Design],
+    measure: Intervention | None,
+    window_days: int | None,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """For each sample, and by month."""
+    rows, days = rows_by_station(samples), epoch_days(samples)
+    stepping: Mapping[str, float] = (
+        dict.fromkeys(measure.stations["station"], day_number(measure.date)) if measure else {}
+    )
+    normalised, tables = np.empty(len(samples)), []
+    for is_control, group in ((False, treated), (True, controls))[: 1 + bool(controls)]:
+        edges, monthly = month_edges([design.timeline for design in group]), MonthlyCourse()
+        for design in group:
+            station = design.timeline.station
+            monthly.add(course := course_of(design, edges, stepping.get(station)))
+            if station in rows:
+                normalised[rows[station]] = course.at(days[rows[station]], window_days)
+        tables.append(monthly.table().assign(control=is_control))
+    series = samples.keys().assign(observed=samples.observed, normalised=normalised)
+    return series, pd.concat(tables, ignore_index=True)
+
+
+def _notes(
+    settings: ExplainSettings,
+    weather: Sequence[str],
+    short: int,
+    trend: Change | None,
+    measure: Intervention | None,
+) -> tuple[str, ...]:
+    notes = []
+    if not weather:
+        notes.append(
+            "No predictor is known to be weather, so none was allowed for; name them in explain.weather."
+        )
+    if trend and short:
+        notes.append(f"The trend leaves out {counted(short, 'station')} with under two years of samples.")
+    if settings.change_date and not measure:
+        where = " at the stations and their controls" if settings.controls else ""
+        notes.append(
+            f"No change is given for {settings.change_date}: the same months of the year were not sampled "
+            f"before and after it{where}, so it would be the season's."
+        )
+    return tuple(notes)
+
+
+require_both_sides = check_change

@@ -1,4 +1,4 @@
-"""The series without the weather."""
+"""The level under usual weather."""
 
 import numpy as np
 import pandas as pd
@@ -7,22 +7,31 @@ from matplotlib.figure import Figure
 
 from bapfate.report import style
 
+LONGEST_BRIDGE = pd.Timedelta(days=125)
+"""The line is broken where a season or more has no sample."""
+
 
 def draw_normalised(figure: Figure, table: pd.DataFrame, *, label: str, change: np.datetime64 | None) -> None:
-    """On scales of their own, since the weather's swings dwarf what is left without them."""
-    observed, normalised = figure.subplots(2, sharex=True)
-    observed.plot(
-        table["start"], table["observed"], ".", color=style.GREY, ms=3 if len(table) > 400 else 5, mew=0
-    )
-    normalised.plot(table["start"], table["normalised"], color=style.SKY, lw=0.8)
-    normalised.plot(table["start"], table["running_mean"], color=style.BLUE, lw=1.8)
-    for axes, column in ((observed, "observed"), (normalised, "normalised")):
+    """On scales of their own, since the seasons' swings dwarf what is left without them."""
+    observed, normalised = figure.subplots(2, sharex=True, height_ratios=(2, 3))
+    for is_control, rows in table.groupby("control"):
+        colour, name = (style.ORANGE, "Controls") if is_control else (style.BLUE, "Level")
+        middle = rows["start"] + pd.Timedelta(days=15)
+        observed.plot(middle, rows["observed"], ".", color=colour, ms=5, mew=0)
+        for piece, part in rows.groupby((middle.diff() > LONGEST_BRIDGE).cumsum()):
+            x, key = middle[part.index], None if piece else f"{name}, 95% interval"
+            normalised.fill_between(x, part["lower"], part["upper"], color=colour, alpha=0.2, lw=0)
+            normalised.plot(x, part["normalised"], "-" if len(part) > 1 else "o", color=colour, label=key)
+    for axes, title, top in (
+        (observed, "Monthly means, as measured", table["observed"].max()),
+        (normalised, "Under usual weather", min(table["upper"].max(), 3 * table["normalised"].max())),
+    ):
         if change is not None:
-            axes.axvline(dates.date2num(change), color=style.RED, lw=0.8, ls="--")
-        axes.set(
-            title=column.capitalize(), ylim=(min(table[column].min(), 0), 1.08 * table[column].max() or 1)
-        )
+            key = "Date of the measure" if axes is normalised else None
+            axes.axvline(dates.date2num(change), color=style.RED, lw=0.8, ls="--", label=key)
+        axes.set(title=title, ylim=(min(table["observed"].min(), 0), 1.08 * top if top > 0 else 1))
         axes.locator_params(axis="y", nbins=4)
         axes.grid(axis="y")
-    figure.supylabel(label, size=8)
+    figure.supylabel(label, size="medium")
+    figure.legend(loc="outside lower center", ncols=3, columnspacing=1, handlelength=1.4)
     style.date_ticks(normalised.xaxis)

@@ -5,125 +5,188 @@ from functools import partial
 import pandas as pd
 
 from bapfate.data.names import counted
-from bapfate.data.samples import Column
+from bapfate.data.samples import Samples
+from bapfate.data.stations import station_names
 from bapfate.describe import Description
-from bapfate.describe.standards import ABOVE, UNDECIDED
+from bapfate.describe.standards import ABOVE, INSUFFICIENT, NOT_ABOVE, UNDECIDED
 from bapfate.report.blocks import Block, Chart, Details, Paragraph, Table
-from bapfate.report.charts.description import draw_annual_means
-from bapfate.report.style import shorten
+from bapfate.report.charts.annual import draw_annual_means
+from bapfate.report.names import Names, opening
 from bapfate.report.wording import amount, listing, number, percent
 
+RELATION = {ABOVE: "above", NOT_ABOVE: "not above", UNDECIDED: "too close to call against"}
+MOST_ROWS = 60
+WEDDERBURN = (
+    "Wedderburn, R. W. M. (1974). Quasi-likelihood functions, generalized linear models, and the "
+    "Gauss–Newton method. Biometrika 61, 439–447."
+)
 
-def annual_answer(description: Description, target: Column) -> str:
-    """How high the target is, for the first screen."""
-    annual = description.annual
-    judged = annual[annual["judged"]]
-    noun = "year" if len(description.stations) == 1 else "station-year"
-    if judged.empty:
-        purpose = "be set against a standard" if description.standards else "stand for the whole year"
-        return f"No year is sampled fully and evenly enough for its mean to {purpose}."
-    low, high = judged["mean"].min(), judged["mean"].max()
+
+def answer(description: Description, names: Names) -> tuple[str, str]:
+    """How high the target is: for the first screen, and in a line."""
+    latest, standards = description.latest, description.standards
+    if latest.empty:
+        purpose = "be set against a standard" if standards else "stand for the whole year"
+        return f"No year is sampled fully and evenly enough for its mean to {purpose}.", "No whole year."
+    if len(description.stations) > 1:
+        means = latest["estimate"]
+        level = amount(means.median(), names.unit)
+        median = f"The median station's latest annual mean of {names.target} is {level}"
+        beside = f", against the {standards[0].label}" if standards else ""
+        spread = f" The {len(means)} stations run from {number(means.min())} to {number(means.max())}."
+        return f"{median}{beside}.{spread * (len(means) > 1)}", f"{median}{beside}."
+    year = latest.iloc[0]
+    mean = f"{opening(names.target)} averaged {amount(year['estimate'], names.unit)} in {year['year']}"
+    lower, upper = number(year["estimate_lower"]), number(year["estimate_upper"])
+    interval = f" (95% interval {lower} to {upper})" * (lower != upper)
+    against = f", {RELATION[year['verdict']]} the {standards[0].label}" if standards else ""
+    if (year["verdict"], year["verdict_rounded"]) == (ABOVE, NOT_ABOVE):
+        against += " unless rounded"
+    return f"{mean}{interval}{against}.{_other_years(description)}", f"{mean}{against}."
+
+
+def _other_years(description: Description) -> str:
+    judged = description.annual[description.annual["judged"]]
     if len(judged) == 1:
-        opening = f"The mean of {judged['year'].iloc[0]} is {amount(high, target.unit)}"
-    else:
-        opening = f"Annual means run from {number(low)} to {amount(high, target.unit)}"
-    sentences = [f"{opening}."]
-    if description.standards:
-        standard = description.standards[0]
-        verdicts = description.verdicts[description.verdicts["standard"] == standard.name]
-        above, undecided = (int((verdicts["verdict"] == verdict).sum()) for verdict in (ABOVE, UNDECIDED))
-        relation = "above" if above else "possibly above" if undecided else "not above"
-        count = _in_how_many(above or undecided, len(judged), noun)
-        sentences = [f"{opening}, {relation} the {standard.label}{count}."]
-        if undecided:
-            sentences.append(f"Non-detects leave {counted(undecided, noun)} undecided.")
-        if above and set(verdicts["verdict_rounded"]).isdisjoint((ABOVE, UNDECIDED)):
-            sentences.append("Rounded to the standard's digits, no mean is above it.")
-    if left_out := len(annual) - len(judged):
-        verb = "is" if left_out == 1 else "are"
-        sentences.append(f"A further {counted(left_out, noun)} {verb} too patchy to count.")
-    return " ".join(sentences)
-
-
-def _in_how_many(count: int, total: int, noun: str) -> str:
-    if total == 1:
         return ""
-    if count == total:
-        return f" in both {noun}s" if total == 2 else f" in all {counted(total, noun)}"
-    return f" in {count or 'any'} of {counted(total, noun)}"
+    if not description.standards:
+        return f" Annual means run from {' to '.join(map(number, judged['estimate'].agg(['min', 'max'])))}."
+    verdicts = description.verdicts.loc[description.verdicts["standard"] == description.standards[0].name]
+    above, undecided = (int((verdicts["verdict"] == verdict).sum()) for verdict in (ABOVE, UNDECIDED))
+    return (
+        f" It was above in {above} of {len(judged)} years{f', and perhaps in {undecided}' * bool(undecided)}."
+    )
 
 
-def annual_blocks(description: Description, target: Column) -> list[Block]:
-    annual = description.annual
+def remarks(description: Description) -> list[str]:
+    """What the first screen has no room for."""
+    annual, several = description.annual, len(description.stations) > 1
+    noun, sentences = "station-year" if several else "year", []
+    if description.latest.empty:
+        return []
+    if left_out := int((~annual["judged"]).sum()):
+        sentences.append(f"Sampling was too thin or uneven for a verdict in {counted(left_out, noun)}.")
+    if (rules := description.assessment) and description.threshold is not None:
+        verdicts = description.threshold["verdict"]
+        outcome = {
+            ABOVE: "is exceeded, so fixed measurement is required",
+            NOT_ABOVE: "is not exceeded, so estimation suffices",
+            UNDECIDED: f"is undecided, since it takes {rules.years_above} of {rules.years} years on one side",
+        }[verdicts.iloc[0]]
+        if several:
+            outcome = f"is exceeded at {(verdicts == ABOVE).sum()} of {len(verdicts)} stations"
+            outcome += f", and undecided at {(verdicts == UNDECIDED).sum()}" * (UNDECIDED in set(verdicts))
+        sentences.append(f"The {rules.threshold.label} {outcome}.")
+        classes = annual["coverage_class"].value_counts().drop(INSUFFICIENT, errors="ignore")
+        if counts := [f"{name} measurement in {counted(count, noun)}" for name, count in classes.items()]:
+            sentences.append(f"Coverage meets the 2024 directive's demand for {listing(counts)}.")
+    return sentences
+
+
+def blocks(description: Description, samples: Samples, names: Names) -> list[Block]:
     several = len(description.stations) > 1
-    censored = bool(annual["censored_share"].any())
-    caption = f"Annual means{', a dot for each station' if several else ''}, weighted by sample duration."
-    if censored:
-        caption += (
-            " Vertical lines run from counting non-detects as 0 to counting them at the detection limit."
-        )
-    draw = partial(draw_annual_means, label=shorten(target.label), levels=_levels(description, target))
+    caption = (
+        f"Annual means of {names.target}{', a dot for each station' * several}. Unsampled days are filled "
+        "in, and the interval covers them and any non-detects."
+    )
+    draw = partial(draw_annual_means, label=names.with_unit(), levels=_levels(description, names))
     return [
-        Chart("annual_means", caption, annual, draw, height=2.5),
+        Chart("annual_means", caption, description.annual, draw, height=2.8),
         Details(
             "Annual means, coverage and verdicts" if description.standards else "Annual means and coverage",
-            [_annual_table(description, target, several, censored), *_standards_blocks(description)],
+            [_annual_table(description, samples, names), *_standards_blocks(description)],
         ),
     ]
 
 
-def _levels(description: Description, target: Column) -> dict[str, float]:
+def _levels(description: Description, names: Names) -> dict[str, float]:
     """One line for each distinct level, named after the first standard that sets it."""
-    names: dict[float, str] = {}
+    labels: dict[float, str] = {}
     for standard in description.standards:
-        name = f"{standard.name},\n{standard.level} {standard.unit}"
-        names.setdefault(standard.level_in(str(target.unit)), name)
-    return {name: level for level, name in names.items()}
+        labels.setdefault(standard.level_in(str(names.unit)), f"{standard.name}, {standard.level}")
+    return {label: level for level, label in labels.items()}
 
 
-def _annual_table(description: Description, target: Column, several: bool, censored: bool) -> Table:
-    names = {
-        **({"station": "Station"} if several else {}),
+def _annual_table(description: Description, samples: Samples, names: Names) -> Block:
+    annual, several = description.annual, len(description.stations) > 1
+    files = listing(["annual_means.csv", *(["standards.csv"] if description.standards else [])])
+    if len(annual) > MOST_ROWS:
+        thresholds = " Each station's assessment threshold is in assessment_threshold.csv."
+        return Paragraph(
+            f"All {len(annual):,} station-years are in {files}.{thresholds * bool(description.assessment)}"
+        )
+    headers = {
         "year": "Year",
+        "estimate": "Whole year",
+        "estimate_lower": "From",
+        "estimate_upper": "To",
+        "mean": "Mean of the samples",
         "samples": "Samples",
         "coverage": "Coverage",
-        "mean": "Mean",
-        **({"lower": "At least", "upper": "At most", "censored_share": "Non-detects"} if censored else {}),
+        **({"coverage_class": "Class"} if description.assessment else {}),
+        **({"censored_share": "Non-detects"} if annual["censored_share"].any() else {}),
     }
-    frame = description.annual[list(names)].rename(columns=names)
+    frame = annual[list(headers)].rename(columns=headers)
+    if several:
+        frame.insert(0, "Station", annual["station"].map(station_names(samples.sites, samples.stations)))
     for name, rows in description.verdicts.groupby("standard", sort=False):
         frame[name] = [
             plain if plain == rounded else f"{plain} (rounded: {rounded})"
             for plain, rounded in zip(rows["verdict"], rows["verdict_rounded"], strict=True)
         ]
-    if not description.annual["judged"].all():
-        frame["Sampling"] = description.annual["reason"]
+    if not annual["judged"].all():
+        frame["Sampling"] = annual["reason"]
     return Table(
         frame,
-        f"{target.label} by calendar year. Coverage is the share of the year that the samples span.",
+        f"{names.with_unit()} by calendar year, with 95% intervals. Coverage is the share sampled.",
         formats={"Coverage": percent, "Non-detects": percent},
         sortable=several,
         filterable=several,
-        file=listing(["annual_means.csv", *(["standards.csv"] if description.standards else [])]),
-        max_rows=500,
+        file=files,
     )
 
 
 def _standards_blocks(description: Description) -> list[Block]:
     if not description.standards:
         return []
+    standards = [
+        *description.standards,
+        *([description.assessment.threshold] if description.assessment else []),
+    ]
     rows = [
         (one.name, f"{one.level} {one.unit}", one.since, one.citation, one.checked, one.remark or "")
-        for one in description.standards
+        for one in standards
     ]
     return [
         Table(
             pd.DataFrame(rows, columns=["Standard", "Level", "From", "Source", "Checked against", "Remark"])
         ),
         Paragraph(
-            "Verdicts use the unrounded mean; where rounding it half up to the standard's digits changes "
-            "one, both are given. Every year is compared, also before a standard applied. The levels for "
-            "B[a]P and metals are for their content in PM10. This is a comparison, not a legal assessment.",
+            "Verdicts use the whole year's estimate to three digits; where rounding it half up to the "
+            "standard's digits changes one, both are given. Every year is compared, also before a standard "
+            "applied. The levels for B[a]P and metals are for their content in PM₁₀. This is a comparison, "
+            "not a legal assessment.",
             aside=True,
         ),
     ]
+
+
+def methods(description: Description, names: Names) -> list[str]:
+    helpers = ["season", *map(names, description.filled_from)]
+    sentences = [
+        "Annual means were weighted by sample duration. Unsampled days were filled by a quasi-Poisson "
+        f"regression (Wedderburn, 1974) on year, {listing(helpers, 4)}, as far as these were known, and "
+        "corrected by kriging the residuals of nearby samples. The 95% intervals join the jackknife error of "
+        "that fit, the kriging error, and the range from zero to the detection limit for non-detects."
+    ]
+    if description.standards:
+        sentences.append(
+            f"They were compared with the {listing(one.label for one in description.standards)}, where "
+            f"samples covered at least {percent(description.settings.min_coverage, 1)} of the calendar year "
+            "and no three consecutive months lacked one."
+        )
+    return sentences
+
+
+def references(description: Description) -> list[str]:
+    return [WEDDERBURN, *(f"{standard.citation}." for standard in description.standards)]

@@ -6,46 +6,46 @@ import numpy as np
 
 from bapfate.data.names import counted
 from bapfate.data.samples import Samples
+from bapfate.data.stations import station_names
 from bapfate.describe import Description
-from bapfate.describe.annual import EVEN_SHARES
 from bapfate.describe.statistics import ALL_STATIONS, overall
 from bapfate.report import style, wording
 from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
 from bapfate.report.charts import description as charts
-from bapfate.report.sections.annual import annual_answer, annual_blocks
+from bapfate.report.names import Names, names_of, opening
+from bapfate.report.sections import annual
 from bapfate.report.sections.data import is_much_censored
-from bapfate.report.wording import amount, number, percent
+from bapfate.report.wording import amount, number
+from bapfate.stats.seasonal_fit import PARTICLES
 from bapfate.study import Study
-
-PARTICLES = ("pm10", "spm", "pm25")
-MIN_WIND_SAMPLES = 3
-MAX_STATIONS_DRAWN = 80
 
 
 def sections(study: Study) -> list[Section]:
     samples, description = study.samples, study.description
     if description is None:
         return []
-    target = samples.columns[samples.target]
-    levels = annual_answer(description, target)
+    names = names_of(study)
+    levels, brief = annual.answer(description, names)
     blocks = [
-        Paragraph(" ".join([levels, *description.notes])),
-        *annual_blocks(description, target),
-        Paragraph(_seasons_sentence(samples, description)),
-        _cycle_chart(samples, description),
-        Details("Every variable by month and by season", _season_blocks(samples, description)),
-        Details("Every variable by year", [_yearly_table(samples, description)]),
-        Details("Station by station", _station_blocks(samples, description)),
-        Details("By wind direction", _wind_blocks(samples, description)),
+        Paragraph(" ".join([levels, *annual.remarks(description), *description.notes])),
+        *annual.blocks(description, samples, names),
+        Paragraph(_seasons_sentence(description, names)),
+        Details("Month by month", [_cycle_chart(description, names)]),
     ]
-    answer = " ".join([levels, _contrast(samples, description), *description.notes])
+    seasons = f"The cold season was {wording.months(description.cold_months)}."
     return [
         Section(
             "Levels and seasons",
             blocks,
-            findings=[Finding("How high is it?", answer)],
-            methods=_methods(description),
-            references=[f"{standard.citation}." for standard in description.standards],
+            findings=[Finding("How high is it?", f"{levels} {_contrast(samples, description)}", brief)],
+            limits=description.notes if description.standards or names.unit is None else (),
+            methods=[*annual.methods(description, names), seasons],
+            references=annual.references(description),
+            appendix=[
+                *_season_blocks(description, names),
+                _yearly_table(samples, description, names),
+                *_station_charts(samples, description, names),
+            ],
         )
     ]
 
@@ -61,13 +61,13 @@ def _contrast(samples: Samples, description: Description) -> str:
     times = seasons[f"{high}_mean"] / seasons[f"{low}_mean"]
     if times < 1.1:
         return "The cold and the warm season differ by less than a tenth."
-    return f"It averages {number(times, 2)} times as much in the {high} season as in the {low}."
+    return f"The {high} season has {number(times, 2)} times as much as the {low}."
 
 
-def _seasons_sentence(samples: Samples, description: Description) -> str:
-    seasons, unit = description.target_seasons, samples.columns[samples.target].unit
+def _seasons_sentence(description: Description, names: Names) -> str:
+    seasons = description.target_seasons
     cold, warm = (
-        f"averages {amount(seasons[f'{half}_mean'], unit)} over {counted(count, 'sample')}"
+        f"averages {amount(seasons[f'{half}_mean'], names.unit)} over {counted(count, 'sample')}"
         if (count := int(seasons[f"{half}_samples"]))
         else "has no samples"
         for half in ("cold", "warm")
@@ -75,117 +75,68 @@ def _seasons_sentence(samples: Samples, description: Description) -> str:
     return f"The cold season ({wording.months(description.cold_months)}) {cold}; the warm season {warm}."
 
 
-def _label(samples: Samples, name: str) -> str:
-    return style.shorten(samples.columns[name].label)
-
-
-def _cycle_chart(samples: Samples, description: Description) -> Chart:
+def _cycle_chart(description: Description, names: Names) -> Chart:
     pooled = "all years and stations" if len(description.stations) > 1 else "all years"
-    label = _label(samples, samples.target)
     return Chart(
         "monthly_cycle",
-        f"{samples.target} by calendar month, {pooled} together.",
-        description.monthly[description.monthly["variable"] == samples.target],
-        partial(charts.draw_monthly_cycle, label=label, cold_months=description.cold_months),
+        f"{opening(names.target)} by calendar month, {pooled} together.",
+        description.monthly[description.monthly["variable"] == description.target],
+        partial(charts.draw_monthly_cycle, label=names.with_unit(), cold_months=description.cold_months),
         height=2.3,
     )
 
 
-def _season_blocks(samples: Samples, description: Description) -> list[Block]:
-    present = set(description.monthly["variable"])
-    labels = {
-        name: _label(samples, name) for name in (samples.target, *samples.predictors) if name in present
-    }
+def _season_blocks(description: Description, names: Names) -> list[Block]:
+    variables = list(dict.fromkeys([description.target, *description.monthly["variable"]]))
+    labels = {name: names.with_unit(name) for name in variables[: style.MOST_ROWS]}
     seasons = overall(description.seasons)
-    names = {
+    headers = {"ratio": "Cold ÷ warm"} | {
         f"{half}_{measure}": f"{half.title()} {measure}"
         for half in ("warm", "cold")
         for measure in ("mean", "min", "max")
-    } | {"ratio": "Cold ÷ warm"}
-    frame = seasons[list(names)].rename(columns=names)
-    frame.insert(0, "Variable", [samples.columns[name].label for name in seasons["variable"]])
+    }
+    frame = seasons[list(headers)].rename(columns=headers)
+    frame.insert(0, "Variable", seasons["variable"].map(names.with_unit))
+    caption = (
+        "Monthly means, each row scaled from its lowest month (pale) to its highest (dark). Variables that "
+        "share a cycle will go together whether or not one acts on the other."
+    )
+    if len(labels) < len(variables):
+        caption += f" The first {len(labels)} of {len(variables)} are drawn."
+    drawn = description.monthly[description.monthly["variable"].isin(labels)]
+    draw = partial(charts.draw_all_cycles, labels=labels)
     return [
-        Chart(
-            "monthly_cycles",
-            "Monthly means, each row scaled from its lowest month (pale) to its highest (dark). Variables "
-            "that share a cycle will go together whether or not one acts on the other.",
-            description.monthly,
-            partial(charts.draw_all_cycles, labels=labels),
-            height=style.height_for_rows(len(labels)),
-        ),
+        Chart("monthly_cycles", caption, drawn, draw, height=style.height_for_rows(len(labels))),
         Table(frame, "Warm against cold season.", file="statistics_by_season.csv"),
     ]
 
 
-def _yearly_table(samples: Samples, description: Description) -> Table:
+def _yearly_table(samples: Samples, description: Description, names: Names) -> Table:
     yearly = overall(description.yearly)
     order = {name: place for place, name in enumerate((samples.target, *samples.predictors))}
-    yearly = yearly.sort_values("variable", key=lambda names: names.map(order), kind="stable")
-    frame = yearly[["year", "samples", "mean", "min", "median", "max"]].rename(columns=str.title)
-    frame.insert(0, "Variable", [samples.columns[name].label for name in yearly["variable"]])
+    yearly = yearly.sort_values("variable", key=lambda variables: variables.map(order), kind="stable")
+    frame = yearly[["year", "mean", "samples", "min", "median", "max"]].rename(columns=str.title)
+    frame.insert(0, "Variable", yearly["variable"].map(names.with_unit))
     if yearly["censored"].any():
         frame["Non-detects"] = yearly["censored"]
     caption = f"Statistics by year{', all stations together' if len(description.stations) > 1 else ''}."
-    return Table(frame, caption, sortable=True, filterable=True, file="statistics_by_year.csv", max_rows=500)
+    return Table(frame, caption, sortable=True, filterable=True, file="statistics_by_year.csv")
 
 
-def _station_blocks(samples: Samples, description: Description) -> list[Block]:
+def _station_charts(samples: Samples, description: Description, names: Names) -> list[Block]:
     if len(description.stations) == 1:
         return []
     particles = [name for name in samples.predictors if samples.columns[name].quantity in PARTICLES]
+    shown = station_names(samples.sites, samples.stations)
     blocks: list[Block] = []
     for name, stem in zip([samples.target, *particles], ("seasons", "seasons_particles"), strict=False):
         rows = description.seasons[description.seasons["variable"] == name]
         rows = rows[rows["station"] != ALL_STATIONS].sort_values("cold_mean", ascending=False)
-        caption = f"{name} in the warm and the cold season, over the years that each station has."
-        if len(rows) > MAX_STATIONS_DRAWN:
-            caption += f" The highest {MAX_STATIONS_DRAWN} of {len(rows)} stations are drawn."
-        rows, draw = rows.head(MAX_STATIONS_DRAWN), partial(charts.draw_seasons, label=_label(samples, name))
-        if len(rows):
+        caption = f"{opening(names(name))} in the warm and the cold season, over each station's own years."
+        if len(rows) > style.MOST_ROWS:
+            caption += f" The highest {style.MOST_ROWS} of {len(rows)} stations are drawn."
+        if len(rows := rows.head(style.MOST_ROWS)):
+            stations = [shown[station] for station in rows["station"]]
+            draw = partial(charts.draw_seasons, label=names.with_unit(name), stations=stations)
             blocks.append(Chart(stem, caption, rows, draw, height=0.2 + style.height_for_rows(len(rows))))
-    placed = description.stations.dropna(subset=["latitude", "longitude"])
-    if len(placed) > 1:
-        caption = (
-            f"The {counted(len(placed), 'station')} with coordinates, coloured by mean {samples.target}."
-        )
-        draw = partial(charts.draw_map, label=_label(samples, samples.target))
-        blocks.append(Chart("station_map", caption, placed, draw, height=4.0, width=5.4))
-    frame = description.stations.dropna(axis=1, how="all").rename(columns=str.title)
-    frame.insert(1, "Period", list(map(wording.period, frame.pop("Start"), frame.pop("End"))))
-    caption = f"{samples.columns[samples.target].label} at each station."
-    degrees = dict.fromkeys(("Latitude", "Longitude"), partial(wording.fixed, decimals=3))
-    return [*blocks, Table(frame, caption, degrees, sortable=True, file="stations.csv")]
-
-
-def _wind_blocks(samples: Samples, description: Description) -> list[Block]:
-    wind = description.wind
-    if wind is None:
-        return []
-    cells = wind.cells.assign(mean=wind.cells["mean"].where(wind.cells["samples"] >= MIN_WIND_SAMPLES))
-    if cells["mean"].isna().all():
-        return [Paragraph(f"No wind sector holds {MIN_WIND_SAMPLES} samples, so there is no polar plot.")]
-    caption = (
-        f"Mean {samples.target} by the direction that the wind comes from ({wind.direction}). "
-        f"Cells with fewer than {MIN_WIND_SAMPLES} samples are blank. "
-        + (f"Calms ({counted(wind.calms, 'sample')}) are left out. " if wind.calms else "")
-        + "Winds change with the season, so a high sector need not point to a source."
-    )
-    speed_label = _label(samples, wind.speed) if wind.speed else None
-    draw = partial(charts.draw_wind, label=_label(samples, samples.target), speed_label=speed_label)
-    return [Chart("wind_polar", caption, cells, draw, height=3.6, width=4.6)]
-
-
-def _methods(description: Description) -> list[str]:
-    sentences = [
-        "Means were weighted by sample duration, and the cold season was "
-        f"{wording.months(description.cold_months)}."
-    ]
-    if description.standards:
-        sentences.append(
-            "Annual means were compared with the "
-            f"{wording.listing(one.label for one in description.standards)}"
-            f", where samples covered at least {percent(description.settings.min_coverage, 1)} of the "
-            f"calendar year and any three consecutive months held {percent(EVEN_SHARES[0], 1)} to "
-            f"{percent(EVEN_SHARES[1])} of the sampled time."
-        )
-    return sentences
+    return blocks

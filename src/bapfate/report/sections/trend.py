@@ -1,85 +1,216 @@
-"""Is it changing? The series without the weather."""
+"""Is it changing, and did the measure work?"""
 
 from functools import partial
 
 import pandas as pd
 
-from bapfate.explain.weather.normalisation import Change, Normalisation
-from bapfate.report import style
-from bapfate.report.blocks import Block, Chart, Paragraph, Section
+from bapfate.data.names import counted
+from bapfate.data.stations import station_names
+from bapfate.explain.weather.changes import FALLING, NONE, RISING, STEP, STEP_OR_TREND, Change
+from bapfate.explain.weather.intervention import Intervention
+from bapfate.explain.weather.normalisation import Normalisation
+from bapfate.report import wording
+from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
 from bapfate.report.charts.trend import draw_normalised
-from bapfate.report.wording import duration, fixed, listing
-from bapfate.stats.calendar import has_two_years
+from bapfate.report.names import Names, names_of, opening
+from bapfate.report.sections.annual import MOST_ROWS, WEDDERBURN
+from bapfate.report.wording import fixed, listing, number
 from bapfate.study import Study
 
-RUNNING_MEAN_DAYS = 183
-GRANGE = (
-    "Grange, S. K., Carslaw, D. C., Lewis, A. C., Boleti, E. and Hueglin, C. (2018). Random forest "
-    "meteorological normalisation models for Swiss PM10 trend analysis. Atmospheric Chemistry and Physics "
-    "18, 6223–6239."
+REFERENCES = (
+    WEDDERBURN,
+    "Künsch, H. R. (1989). The jackknife and the bootstrap for general stationary observations. Annals of "
+    "Statistics 17, 1217–1241.",
 )
+SEN = (
+    "Sen, P. K. (1968). Estimates of the regression coefficient based on Kendall's tau. Journal of the "
+    "American Statistical Association 63, 1379–1389."
+)
+STEP_WORDS = {
+    STEP: "a step, beyond any steady trend",
+    STEP_OR_TREND: "but a step cannot be told from a steady trend",
+    NONE: "which could be chance",
+}
 
 
 def sections(study: Study) -> list[Section]:
-    explanation = study.explanation
-    if explanation is None or explanation.normalisation is None:
+    found = study.explanation.normalisation if study.explanation else None
+    if found is None:
         return []
-    return [_weather_section(study, explanation.normalisation)]
-
-
-def _weather_section(study: Study, found: Normalisation) -> Section:
-    samples, settings = study.samples, study.settings.explain
-    if not has_two_years(samples):
-        text = "No trend is given: in less than two years, a slow change may be what is left of the seasons."
-    else:
-        text = _change_sentence(found.trend, "the straight-line trend is", " a year")
-    if found.step:
-        text += " " + _change_sentence(found.step, f"the change from {settings.change_date} on is", "")
-    series, caption = _drawn_series(found.series, samples.target)
-    label = style.shorten(samples.columns[samples.target].label)
-    draw = partial(draw_normalised, label=label, change=settings.change_time())
-    blocks: list[Block] = [
-        Paragraph(text),
-        Chart("normalised", caption, series, draw, height=3.4),
+    names, measure = names_of(study), found.intervention
+    findings = [_trend_finding(found, names)]
+    blocks: list[Block] = [Paragraph(" ".join([findings[0].answer, *_trend_details(found)]))]
+    if study.settings.explain.change_date:
+        findings.append(_step_finding(found, names))
+        blocks.append(Paragraph(" ".join([findings[1].answer, *(_step_details(measure) if measure else ())])))
+    blocks += [
+        _chart(study, found, names),
         Paragraph(
-            f"{found.statement} Resampled: {listing(found.resampled)}. Other pollutants are left out. "
-            "Emissions follow the weather too, as heating does, so the series is no record of emissions. "
-            "A change of instrument or laboratory also shows in it.",
+            "Heating follows the weather too, so this is no record of emissions. A change of laboratory "
+            "also shows in it.",
             aside=True,
         ),
+        Details(
+            "Years, stations and placebo dates", [*map(Paragraph, found.notes), *_tables(study, found, names)]
+        ),
     ]
-    method = f"The series was normalised for the weather (Grange et al., 2018). {found.statement}"
-    return Section("Was it the weather?", blocks, methods=[method], references=[GRANGE])
+    references = [*REFERENCES, *([SEN] if found.trend else [])]
+    return [
+        Section("Trend and change", blocks, findings, methods=_methods(found, names), references=references)
+    ]
 
 
-def _drawn_series(series: pd.DataFrame, target: str) -> tuple[pd.DataFrame, str]:
-    caption = f"{target} as observed, and under the same weather on every date."
-    values, several = series[["observed", "normalised"]], series["station"].nunique() > 1
-    if several:
-        usual = series.groupby("station")["normalised"].transform("mean")
-        values = values.mul(usual.mean() / usual.where(usual > 0), axis=0)
-        caption += " Each station is scaled to the common mean, so that its opening or closing makes no step."
-    step = series["start"]
-    days = (step.max() - step.min()).days
-    if several or len(series) > style.MAX_POINTS:
-        long = days > 730
-        step = step.dt.to_period("M" if long else "D").dt.start_time
-        caption += f" {'Monthly' if long else 'Daily'} means are drawn."
-    means = values.groupby(step).mean()
-    # A window as long as the record would draw a flat line through any change.
-    window = min(RUNNING_MEAN_DAYS, days // 3 + 1)
-    means["running_mean"] = means["normalised"].rolling(f"{window}D", center=True).mean()
-    caption += f" Waves of a few weeks are mostly noise; the dark line is the mean over {duration(window)}."
-    return means.reset_index(), caption
+def _signed(percentage: float) -> str:
+    return f"{'+' if percentage >= 0.05 else ''}{fixed(percentage, 1 if abs(percentage) < 9.95 else 0)}%"
 
 
-def _change_sentence(change: Change, subject: str, per: str) -> str:
-    def signed(percentage: float) -> str:
-        return f"{'+' if percentage >= 0.05 else ''}{fixed(percentage, 1)}%"
+def _size(percentage: float) -> str:
+    return _signed(percentage).lstrip("+−")
 
-    doubt = "" if change.clear else ", which could be chance"
-    return (
-        f"With the weather removed, {subject} {signed(change.normalised)}{per} (95% interval "
-        f"{signed(change.lower)} to {signed(change.upper)}){doubt}; "
-        f"as observed, seasons and all, it is {signed(change.observed)}."
+
+def _interval(change: Change) -> str:
+    return f"(95% interval {_signed(change.lower)} to {_signed(change.upper)})"
+
+
+def _allowing(found: Normalisation) -> str:
+    return "Under the same weather" if found.resampled else "With the season allowed for, but no weather"
+
+
+def _trend_finding(found: Normalisation, names: Names) -> Finding:
+    trend = found.trend
+    if trend is None:
+        text = "No trend is given: in under two years of samples, it cannot be told from the seasons."
+        return Finding("Is it changing?", text, "No trend: under two years of samples.")
+    if trend.verdict == NONE:
+        course = f"shows no clear trend: {_signed(trend.normalised)} a year {_interval(trend)}"
+    else:
+        course = f"is {trend.verdict} by {_size(trend.normalised)} a year {_interval(trend)}"
+    answer = f"{_allowing(found)}, {names.target} {course}."
+    if len(verdicts := found.stations["trend_verdict"].dropna()) > 1:
+        falling, rising = ((verdicts == verdict).sum() for verdict in (FALLING, RISING))
+        answer += f" It clearly falls at {falling} of {len(verdicts)} stations, and rises at {rising}."
+    return Finding("Is it changing?", answer, f"{opening(names.target)} {course}.")
+
+
+def _trend_details(found: Normalisation) -> list[str]:
+    if (trend := found.trend) is None:
+        return []
+    sen = found.stations["theil_sen_pct_per_year"].dropna()
+    others = [f"as measured it is {_signed(trend.observed)}"] * bool(found.resampled)
+    if len(sen):
+        others.append(f"the {'median ' * (len(sen) > 1)}Theil–Sen slope is {_signed(sen.median())}")
+    return [f"For comparison, {listing(others)}."] * bool(others)
+
+
+def _step_finding(found: Normalisation, names: Names) -> Finding:
+    question, measure = "Did the measure work?", found.intervention
+    if measure is None:
+        text = "That cannot be told: the same months of the year were not sampled before and after its date."
+        return Finding(question, text, "No change at the date: its two sides share no months.")
+    step = measure.step
+    against = f" against {counted(len(measure.controls), 'control')}" * bool(measure.controls)
+    change = (
+        f"{names.target} {'fell' if step.normalised < 0 else 'rose'} by {_size(step.normalised)}{against} "
+        f"from {_day(measure.date)} {_interval(step)}, {STEP_WORDS[step.verdict]}."
     )
+    blind = f" This record would show only a fall of {_size(step.detectable)} or more." * (
+        step.verdict == NONE
+    )
+    return Finding(question, f"{_allowing(found)}, {change}{blind}", opening(change))
+
+
+def _day(date: object) -> str:
+    day = pd.Timestamp(date)
+    return f"{day.day} {day:%b %Y}"
+
+
+def _step_details(measure: Intervention) -> list[str]:
+    step, sentences = measure.step, []
+    if step.verdict != NONE:
+        sentences.append(f"The smallest fall that this record would show is {_size(step.detectable)}.")
+    if beyond := measure.beyond_trend:
+        sentences.append(
+            f"Beyond a steady trend, the change is {_signed(beyond.normalised)} {_interval(beyond)}."
+        )
+    if alone := measure.without_controls:
+        sentences.append(
+            f"Without controls: {_signed(alone.normalised)}, and the smallest is {_size(alone.detectable)}."
+        )
+    if count := len(measure.placebos):
+        sentences.append(f"Placebo dates with as large a change: {measure.placebos_as_large} of {count}.")
+    if len(measure.months) < 12:
+        sentences.append(f"Only {counted(len(measure.months), 'month')} of the year could be compared.")
+    return sentences
+
+
+def _chart(study: Study, found: Normalisation, names: Names) -> Chart:
+    caption = f"{opening(names.target)} (a) as measured and (b) under usual weather, without the seasons."
+    if len(study.samples.stations) > 1:
+        caption += " Stations are scaled to their common mean."
+    draw = partial(draw_normalised, label=names.with_unit(), change=study.settings.explain.change_time())
+    return Chart("normalised", caption, found.course, draw, height=3.6)
+
+
+def _tables(study: Study, found: Normalisation, names: Names) -> list[Block]:
+    several = len(study.samples.stations) > 1
+    shown = station_names(study.samples.sites, study.samples.stations)
+
+    def table(
+        stem: str, frame: pd.DataFrame, caption: str, headers: dict[str, str], how: object
+    ) -> list[Block]:
+        if len(frame) > MOST_ROWS:
+            return [Paragraph(f"{caption}: see {stem}.csv.")]
+        rows = frame.filter(headers)
+        formats = {headers[name]: how for name in rows.select_dtypes(float)} | {"Date": _day}
+        rows = rows.rename(columns=headers)
+        if several and "station" in frame:
+            rows.insert(0, "Station", frame["station"].map(shown))
+        return [Table(rows, f"{caption}.", formats, sortable=several, file=f"{stem}.csv")] * bool(len(frame))
+
+    years = {
+        "year": "Year",
+        "normalised": "Usual weather",
+        "lower": "From",
+        "upper": "To",
+        "observed": "Measured",
+    }
+    steps = {"step_pct": "Change", "step_lower": "Change from", "step_upper": "Change to"}
+    trends = {
+        "trend_pct_per_year": "Trend a year",
+        "trend_lower": "From",
+        "trend_upper": "To",
+        "theil_sen_pct_per_year": "Theil–Sen",
+    }
+    blocks = table(
+        "normalised_annual", found.annual, f"{names.with_unit()} by year, with 95% intervals", years, number
+    )
+    if several:
+        blocks += table(
+            "station_trends", found.stations, "Each station, with 95% intervals", trends | steps, _signed
+        )
+    if measure := found.intervention:
+        caption = "The same comparison on placebo dates, each within the time before the measure or after it"
+        blocks += table("placebo_dates", measure.placebos, caption, {"date": "Date"} | steps, _signed)
+    return blocks
+
+
+def _methods(found: Normalisation, names: Names) -> list[str]:
+    terms = listing(["two annual harmonics", *map(names, found.resampled)])
+    sentences = [
+        f"At each station {names.target} was normalised by a quasi-Poisson regression (Wedderburn, 1974) on "
+        f"time, {terms}, with a ridge penalty and samples weighted by duration. The 95% intervals come from "
+        "a jackknife over blocks of calendar time (Künsch, 1989)."
+    ]
+    if found.trend:
+        sentences.append(
+            "The trend is the coefficient of time, and was checked by the Theil–Sen slope of adjusted "
+            "monthly means (Sen, 1968)."
+        )
+    if measure := found.intervention:
+        less = f", less the same change at {listing(measure.controls, 6)}" if measure.controls else ""
+        months = "all months" if len(measure.months) == 12 else wording.months(measure.months)
+        sentences.append(
+            f"The change at {_day(measure.date)} is the coefficient of a step over {months}{less}. It was "
+            "called a step only if it also held with a linear trend in the model."
+        )
+    return sentences

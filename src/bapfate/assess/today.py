@@ -1,0 +1,95 @@
+"""A station at today's level, under each year's weather."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bapfate.data.seasons import YEAR_DAYS
+from bapfate.stats.calendar import SEASON_MONTHS, missing_season
+from bapfate.stats.jackknife import FEWEST_DEGREES, Spread
+from bapfate.stats.seasonal_fit import Design
+from bapfate.stats.timeline import month_edges
+
+FEWEST_SAMPLES = 6
+"""In the twelve months that count as today."""
+
+
+@dataclass(frozen=True, eq=False)
+class Today:
+    """Levels have the jackknife's rows."""
+
+    start: np.datetime64
+    end: np.datetime64
+    """Of the last twelve months that lack no season."""
+    edges: np.ndarray
+    usual: np.ndarray
+    """The annual mean under all the weather on record."""
+    summer: np.ndarray
+    by_weather: dict[int, np.ndarray]
+    """The annual mean under the weather of each year on record."""
+    wander: Spread
+    """How far the level's logarithm moves from one year to the next, beyond what the weather explains."""
+
+    @property
+    def heating_share(self) -> Spread:
+        """What the year has beyond its summer level."""
+        return Spread.of(1 - self.summer / self.usual)
+
+    def chance_below(self, level: float) -> float:
+        """In a coming year, whose weather is that of any year on record."""
+        means = [year[0] for year in self.by_weather.values()] or [self.usual[0]]
+        return float(np.mean([self.wander.chance_below(np.log(level / mean)) for mean in means]))
+
+
+def today_at(design: Design, cold_months: Sequence[int]) -> Today | None:
+    line = design.timeline
+    end = (line.first + line.days)[line.sampled].max()
+    years_ago = (end - line.middle) // YEAR_DAYS
+    years = np.unique(years_ago[line.sampled])
+    in_year = years_ago[:, None] == years
+    whole = [
+        place
+        for place, rows in enumerate(in_year.T)
+        if np.sum(rows & line.sampled) >= FEWEST_SAMPLES and not missing_season(line.months_sampled(rows))
+    ]
+    if not whole:
+        return None
+    last, summer = in_year[:, whole[0]], np.isin(line.month, summer_months(cold_months))
+    # Today's summer has a level of its own, since a measure against stoves leaves it as it was.
+    edges = month_edges([line])
+    fit = design.fit(np.c_[in_year, summer, summer & last], edges)
+    expected = fit.expected() * np.exp(
+        fit.effects[:, [whole[0]]] + np.outer(fit.effects[:, -2:].sum(1), summer)
+    )
+    usual = expected @ design.usual
+    first, final = np.flatnonzero(last & line.sampled)[[0, -1]]
+    days = np.array([line.first[first], line.first[final] + line.days[final]])
+    return Today(
+        *days.astype("datetime64[D]").astype("datetime64[s]"),
+        edges=edges,
+        usual=usual,
+        summer=expected @ design.shares(summer),
+        by_weather={year: expected @ design.shares(line.year == year) for year in _weather_years(design)},
+        wander=_wander(fit.effects[0, whole], Spread.of(np.log(usual))),
+    )
+
+
+def summer_months(cold_months: Sequence[int]) -> list[int]:
+    """The three that lie farthest from the cold ones, and of equals the later, since warmth lags."""
+    months = np.arange(1, 13)
+    nearness = np.cos(np.pi / 6 * (months[:, None] - 0.1 - np.array(cold_months))).sum(axis=1)
+    return sorted(months[np.argsort(nearness)[:SEASON_MONTHS]].tolist())
+
+
+def _weather_years(design: Design) -> list[int]:
+    line = design.timeline
+    years = np.unique(line.year[design.known]).tolist() if design.departures.size else []
+    return [year for year in years if not missing_season(line.month[design.known & (line.year == year)])]
+
+
+def _wander(levels: np.ndarray, today: Spread) -> Spread:
+    """From the record's own steps between years, and at least the error of two years' levels."""
+    steps = np.diff(levels)
+    variance = max(np.mean(steps**2) if len(steps) else 0.0, 2 * today.error**2)
+    return Spread(0.0, float(np.sqrt(variance)), len(steps) + FEWEST_DEGREES)

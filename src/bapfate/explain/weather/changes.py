@@ -1,0 +1,180 @@
+"""Trends and changes at a date, under the same weather: at a station, at many, and against controls."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from bapfate.data.seasons import YEAR_DAYS
+from bapfate.stats.jackknife import Spread
+from bapfate.stats.seasonal_fit import Design
+
+BLOCKS = 10
+BLOCK_DAYS = (YEAR_DAYS / 4, YEAR_DAYS)
+"""A block is a tenth of the record, within these limits: what the weather leaves over lasts for seasons."""
+FEWEST_SIDE_BLOCKS = 4
+FEWEST_SIDE_SAMPLES = 4
+FEWEST_SHARED_MONTHS = 2
+"""The month of the date itself lies on both sides of it, even in a single year."""
+HEAVIEST_SAMPLE = 3.0
+"""A lone sample of a month stands for that month, up to this many times the usual weight."""
+
+FALLING, RISING, NONE = "falling", "rising", "none"
+STEP, STEP_OR_TREND = "step", "step_or_trend"
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """The logarithm of a ratio, with its jackknife replicates."""
+
+    replicates: np.ndarray
+    weight: float
+    """How much the station's dates could tell, whatever was measured on them."""
+
+    @property
+    def spread(self) -> Spread:
+        return Spread.of(self.replicates)
+
+
+@dataclass(frozen=True)
+class Change:
+    """In per cent, with the 95% interval of the normalised figure."""
+
+    observed: float
+    """With the season alone allowed for."""
+    normalised: float
+    lower: float
+    upper: float
+    verdict: str
+    detectable: float
+    """The smallest fall that this record would show four times in five."""
+
+    @classmethod
+    def of(cls, effect: Effect, observed: Effect, verdict: str | None = None) -> Self:
+        spread = effect.spread
+        return cls(
+            in_percent(observed.spread.value),
+            in_percent(spread.value),
+            *map(in_percent, spread.interval()),
+            verdict=verdict or {-1: FALLING, 0: NONE, 1: RISING}[spread.sign],
+            detectable=in_percent(-spread.detectable),
+        )
+
+    @property
+    def clear(self) -> bool:
+        return self.lower > 0 or self.upper < 0
+
+
+def in_percent(log_ratio: float) -> float:
+    return 100 * float(np.expm1(min(log_ratio, 100)))  # the cap keeps a hopeless interval finite
+
+
+def pooled(effects: Iterable[Effect | None]) -> Effect | None:
+    """The mean over stations. Each block is left out at all of them at once, since they share their air."""
+    found = [effect for effect in effects if effect]
+    if not found:
+        return None
+    weights = [effect.weight for effect in found]
+    return Effect(np.average([effect.replicates for effect in found], axis=0, weights=weights), sum(weights))
+
+
+def block_edges(designs: Sequence[Design], date: float | None = None) -> np.ndarray:
+    """Blocks of equal sampled time, one of which begins at the date."""
+    days = np.unique(np.concatenate([_sampled_middles(design) for design in designs]))
+    months = len(np.unique(days // (YEAR_DAYS / 12)))
+    count = np.clip(BLOCKS, *(months * YEAR_DAYS / 12 / length for length in reversed(BLOCK_DAYS)))
+    sides = [days] if date is None else [days[days < date], days[days >= date]]
+    parts = (
+        part
+        for side in sides
+        for part in np.array_split(side, max(round(count * len(side) / len(days)), FEWEST_SIDE_BLOCKS))
+    )
+    return np.array([part[0] for part in parts if len(part)])
+
+
+def trend_of(design: Design, edges: np.ndarray) -> Effect:
+    """Per year."""
+    years = (design.timeline.middle - _sampled_middles(design).mean()) / YEAR_DAYS
+    weights = design.timeline.sampled.astype(float)
+    return Effect(design.fit(years, edges).effects[:, 0], _information(design, years, weights))
+
+
+def theil_sen(design: Design, edges: np.ndarray) -> float:
+    """The median slope between monthly means, each over what its season and weather would give."""
+    from scipy.stats import theilslopes
+
+    line = design.timeline
+    expected = design.fit((line.middle - line.middle.mean()) / YEAR_DAYS, edges).expected()[0]
+    months, month = np.unique(line.months[line.sampled], return_inverse=True)
+    observed, expected = (
+        np.bincount(month, (part * line.days)[line.sampled]) for part in (line.observed, expected)
+    )
+    if (above_zero := observed > 0).sum() < 2:
+        return np.nan
+    return in_percent(theilslopes(np.log((observed / expected)[above_zero]), months[above_zero] / 12).slope)
+
+
+def step_of(
+    design: Design,
+    date: float,
+    edges: np.ndarray,
+    rows: np.ndarray | bool = True,
+    *,
+    beyond_trend: bool = False,
+) -> Effect | None:
+    """The change of the annual mean, from the months of the year that were sampled on both sides."""
+    line = design.timeline
+    after = line.middle >= date
+    sides = [line.sampled & rows & side for side in (~after, after)]
+    shared = np.intersect1d(*(line.month[side] for side in sides))
+    sides = [side & np.isin(line.month, shared) for side in sides]
+    if len(shared) < FEWEST_SHARED_MONTHS or min(side.sum() for side in sides) < FEWEST_SIDE_SAMPLES:
+        return None
+    # A side with two winters and one summer would speak too much of winter.
+    weights = sum(line.even_shares(side) * line.days[side].sum() for side in sides) / line.days
+    weights = np.minimum(weights, HEAVIEST_SAMPLE)
+    terms = np.c_[after, (line.middle - date) / YEAR_DAYS] if beyond_trend else after
+    return Effect(
+        design.fit(terms, edges, weights=weights).effects[:, 0], _information(design, after, weights)
+    )
+
+
+def steps_at_stations(
+    treated: Sequence[Design],
+    controls: Sequence[Design],
+    date: float,
+    *,
+    within: tuple[float, float] = (-np.inf, np.inf),
+    beyond_trend: bool = False,
+) -> Mapping[str, Effect]:
+    """Each station's change, less that of the controls. Then only months count that both groups sampled."""
+    if not treated:
+        return {}
+    edges = block_edges(treated, date)
+
+    def steps(group: Sequence[Design], others: Sequence[Design]) -> dict[str, Effect]:
+        months = np.unique([m for one in others for m in set(one.timeline.months[one.timeline.sampled])])
+        found = {}
+        for design in group:
+            line = design.timeline
+            rows = (within[0] <= line.middle) & (line.middle < within[1]) & np.isin(line.months, months)
+            if effect := step_of(design, date, edges, rows, beyond_trend=beyond_trend):
+                found[line.station] = effect
+        return found
+
+    own = steps(treated, controls or treated)
+    if not controls:
+        return own
+    if (common := pooled(steps(controls, treated).values())) is None:
+        return {}
+    return {name: Effect(one.replicates - common.replicates, one.weight) for name, one in own.items()}
+
+
+def _sampled_middles(design: Design) -> np.ndarray:
+    return design.timeline.middle[design.timeline.sampled]
+
+
+def _information(design: Design, term: np.ndarray, weights: np.ndarray) -> float:
+    days = design.timeline.days * weights
+    return float(days @ (term - np.average(term, weights=days)) ** 2)

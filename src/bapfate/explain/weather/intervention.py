@@ -1,0 +1,109 @@
+"""Did the measure work? The change at a date, and what speaks for and against calling it a step."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bapfate.explain.weather.changes import (
+    NONE,
+    STEP,
+    STEP_OR_TREND,
+    Change,
+    Effect,
+    in_percent,
+    pooled,
+    steps_at_stations,
+)
+from bapfate.stats.calendar import day_number
+from bapfate.stats.seasonal_fit import Design
+
+PLACEBO_YEARS = 5
+"""On each side of the date."""
+
+
+@dataclass(frozen=True, eq=False)
+class Intervention:
+    date: np.datetime64
+    step: Change
+    """Against the controls, if there are any. Its verdict is `step`, `step_or_trend` or `none`."""
+    beyond_trend: Change | None
+    """With a steady trend allowed for, which takes two years."""
+    without_controls: Change | None
+    controls: tuple[str, ...]
+    months: tuple[int, ...]
+    """Of the year, that were compared."""
+    placebos: pd.DataFrame
+    """The same comparison on that day of other years, within the time before the date or after it."""
+    stations: pd.DataFrame
+
+    @property
+    def placebos_as_large(self) -> int:
+        return int(self.placebos["as_large"].sum())
+
+
+def intervention_at(
+    date: np.datetime64, treated: Sequence[Design], controls: Sequence[Design], long_enough: Collection[str]
+) -> Intervention | None:
+    """None if no station has the same months on both sides. Only those `long_enough` may be given a trend."""
+    day = float(day_number(date))
+    steps = steps_at_stations(treated, controls, day)
+    if (step := pooled(steps.values())) is None:
+        return None
+    compared = [design for design in treated if design.timeline.station in steps]
+    long = [design for design in compared if design.timeline.station in long_enough]
+    sudden = steps_at_stations(long, controls, day, beyond_trend=True)
+    beyond = pooled(sudden.values())
+    placebos = _placebos(date, compared, controls, step)
+
+    def change(group: Sequence[Design], against: Sequence[Design], effect: Effect, **how: bool) -> tuple:
+        plain = ([design.without_conditions() for design in part] for part in (group, against))
+        return effect, pooled(steps_at_stations(*plain, day, **how).values())
+
+    alone = pooled(steps_at_stations(compared, (), day).values()) if controls else None
+    return Intervention(
+        date=date,
+        step=Change.of(*change(compared, controls, step), _verdict(step, beyond)),
+        beyond_trend=beyond and Change.of(*change(long, controls, beyond, beyond_trend=True)),
+        without_controls=alone and Change.of(*change(compared, (), alone)),
+        controls=tuple(design.timeline.station for design in controls),
+        months=_shared_months(compared, day),
+        placebos=placebos,
+        stations=pd.DataFrame(
+            {"station": name, **_in_percent(one, "step"), "step_verdict": _verdict(one, sudden.get(name))}
+            for name, one in steps.items()
+        ),
+    )
+
+
+def _verdict(step: Effect, beyond_trend: Effect | None) -> str:
+    if not step.spread.sign:
+        return NONE
+    return STEP if beyond_trend and beyond_trend.spread.sign == step.spread.sign else STEP_OR_TREND
+
+
+def _placebos(
+    date: np.datetime64, treated: Sequence[Design], controls: Sequence[Design], real: Effect
+) -> pd.DataFrame:
+    day, rows = float(day_number(date)), []
+    for years in (*range(-PLACEBO_YEARS, 0), *range(1, PLACEBO_YEARS + 1)):
+        other = (pd.Timestamp(date) + pd.DateOffset(years=years)).to_datetime64()
+        side = (-np.inf, day) if years < 0 else (day, np.inf)
+        if effect := pooled(steps_at_stations(treated, controls, day_number(other), within=side).values()):
+            as_large = abs(effect.spread.value) >= abs(real.spread.value)
+            rows.append({"date": other, **_in_percent(effect, "step"), "as_large": as_large})
+    return pd.DataFrame(rows, columns=["date", "step_pct", "step_lower", "step_upper", "as_large"])
+
+
+def _in_percent(effect: Effect, name: str) -> dict[str, float]:
+    value, lower, upper = map(in_percent, effect.spread.with_interval())
+    return {f"{name}_pct": value, f"{name}_lower": lower, f"{name}_upper": upper}
+
+
+def _shared_months(designs: Sequence[Design], day: float) -> tuple[int, ...]:
+    months: set[int] = set()
+    for line in (design.timeline for design in designs):
+        sides = (line.months_sampled(side) for side in (line.middle < day, line.middle >= day))
+        months.update(np.intersect1d(*sides).tolist())
+    return tuple(sorted(months))
