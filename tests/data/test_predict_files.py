@@ -4,9 +4,9 @@ import pytest
 import yaml
 from numpy.testing import assert_allclose
 
-from bapfate.app.files import inspect_files, predict_files
-from bapfate.app.folder import writing
-from bapfate.app.record import Record
+from bapfate.app.data_files import inspect_files
+from bapfate.app.predict import predict_files
+from bapfate.app.staging import writing
 from bapfate.data import read, read_measurements
 from bapfate.errors import InputError
 from bapfate.model import ModelSettings, fit
@@ -20,7 +20,6 @@ def test_a_short_daily_file_is_read_as_the_pooled_study_was(tmp_path, write):
     table["bap"] = table["pm10"].groupby(table.index // 7).transform("mean") / 10
     model = fit(read(table), ModelSettings(search=SearchSettings(algorithm="untuned")), workers=1)
     model.save(tmp_path / "model")
-    Record("", "", "", "", 0, {"data.target": "bap", "data.simulated": "False"}, {}).save(tmp_path)
     write(yaml.safe_dump({"data": {"missing": [777], "date_order": "dmy"}}), "config.yaml")
 
     new = write("Date;PM10;rain (mm);no\n1/2/2021;777;0;4\n2/2/2021;20,5;0;5\n3/2/2021;30;0;6", "new.csv")

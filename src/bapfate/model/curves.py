@@ -1,14 +1,15 @@
-"""One feature's curve in the baseline, as a weighted sum of a straight line and a few bends."""
+"""One feature's curve in the additive part, as a weighted sum of a straight line and a few bends."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from bapfate.model.terms import Role
+from bapfate.model.terms import MEASURED, FeatureRole
 
+# What a shape pays, against the slope on a weather column. Chosen on 26 Polish B[a]P records.
 BEND_PENALTY = 10.0
-"""How much more a curve pays for a bend, or the trend for a slope, than a predictor for a slope."""
+ROLE_PENALTIES = {"pollutant": 0.4, "trend": 10.0}
 STATION_PENALTY = 0.1
 MIN_VALUES = 10
 
@@ -27,14 +28,16 @@ class Curve:
     log_shift: float | None = None
     """A skewed feature is read on the scale log(value + log_shift)."""
 
-    def at(self, feature: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The curve and the standardised feature; both are zero where the feature is missing."""
+    def at(self, feature: np.ndarray) -> np.ndarray:
+        """Zero where the feature is missing."""
+        return self._between_knots(feature, self.heights)
+
+    def standardised(self, feature: np.ndarray) -> np.ndarray:
+        return self._between_knots(feature, self.line)
+
+    def _between_knots(self, feature: np.ndarray, at_knots: np.ndarray) -> np.ndarray:
         scaled = _on_scale(feature, self.log_shift)
-        missing = np.isnan(scaled)
-        height, line = (
-            np.where(missing, 0, np.interp(scaled, self.knots, y)) for y in (self.heights, self.line)
-        )
-        return height, line
+        return np.where(np.isnan(scaled), 0, np.interp(scaled, self.knots, at_knots))
 
 
 class Shapes(NamedTuple):
@@ -51,7 +54,7 @@ class Shapes(NamedTuple):
         return Curve(self.knots, self.at_knots @ weights, self.line, self.log_shift)
 
 
-def shapes_of(feature: np.ndarray, role: Role) -> Shapes:
+def shapes_of(feature: np.ndarray, role: FeatureRole, *, may_bend: bool) -> Shapes:
     present = np.sort(feature[~np.isnan(feature)]).astype(float)
     if len(present) < MIN_VALUES or present[0] == present[-1]:
         return Shapes(np.zeros(1), np.zeros((1, 0)), np.zeros((len(feature), 0)), np.zeros(0), np.zeros(1))
@@ -59,17 +62,19 @@ def shapes_of(feature: np.ndarray, role: Role) -> Shapes:
         knots = np.unique(present)
         penalties = np.full(len(knots), STATION_PENALTY)
         return Shapes(knots, np.eye(len(knots)), feature[:, None] == knots, penalties, np.zeros(len(knots)))
-    log_shift = _log_shift(present) if role == "predictor" else None
+    log_shift = _log_shift(present) if role in MEASURED else None
     present = _on_scale(present, log_shift)
     knots = np.unique(present[np.round(KNOT_QUANTILES * (len(present) - 1)).astype(int)])
     if role == "trend" or len(knots) == 1:
         knots = present[[0, -1]]
+    elif not may_bend:
+        knots = knots[[0, -1]]
     # The distance from the lowest knot is the straight line; that from each inner one is a bend.
     at_rows = np.abs(np.clip(_on_scale(feature, log_shift), knots[0], knots[-1])[:, None] - knots[:-1])
     known = at_rows[~np.isnan(feature)]
     mean, deviation = known.mean(axis=0), np.maximum(known.std(axis=0), 1e-3 * np.ptp(knots))
     at_knots = (np.abs(knots[:, None] - knots[:-1]) - mean) / deviation
-    penalties = np.array([BEND_PENALTY if role == "trend" else 1.0] + [BEND_PENALTY] * (len(knots) - 2))
+    penalties = ROLE_PENALTIES.get(role, 1.0) * np.array([1.0] + [BEND_PENALTY] * (len(knots) - 2))
     at_rows = np.nan_to_num((at_rows - mean) / deviation)
     return Shapes(knots, at_knots, at_rows, penalties, at_knots[:, 0], log_shift)
 

@@ -4,10 +4,19 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import ndtri
 
 COVERAGE = 0.9
 ROWS_PER_BAND = 120
 MOST_BANDS = 12
+
+# Measured on Polish B[a]P records by experiments/prediction_intervals.py.
+DURATION_POWER = 0.25
+"""Errors shrink more slowly than the root of a sample's length, since neighbouring days err alike."""
+LIKE_DURATIONS = 1.5
+USUAL_SITE_SCATTER = 0.35
+USUAL_SITES = 4
+"""That figure weighs as much as so many of the model's own stations."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +41,26 @@ class Spread:
         levels = np.array([np.log(np.median(predicted[band]) + offset) for band in bands])
         return cls(offset, levels, np.minimum(bounds[:, 0], 0), np.maximum(bounds[:, 1], 0))
 
-    def around(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def around(
+        self, predicted: np.ndarray, *, shortness: np.ndarray | float = 1.0, site: np.ndarray | float = 0.0
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`shortness` is the training samples' duration over the row's.
+
+        `site` is the standard deviation of the logarithm of its station's level, where that is unknown.
+        """
         level = np.log(predicted + self.offset)
-        lower, upper = (
-            np.exp(level + np.interp(level, self.levels, bound)) - self.offset
+        stretch = np.where(np.abs(np.log(shortness)) > np.log(LIKE_DURATIONS), shortness, 1) ** DURATION_POWER
+        down, up = (
+            np.hypot(stretch * np.interp(level, self.levels, bound), ndtri((1 + COVERAGE) / 2) * site)
             for bound in (self.lower, self.upper)
         )
+        lower, upper = np.exp(level - down) - self.offset, np.exp(level + up) - self.offset
         return np.clip(lower, 0, predicted), np.maximum(upper, predicted)
+
+
+def site_scatter(log_levels: np.ndarray) -> float:
+    """What to expect of a new station, from the levels of known ones, the predictors allowed for."""
+    count = len(log_levels)
+    squares = np.sum((log_levels - log_levels.mean()) ** 2) + USUAL_SITES * USUAL_SITE_SCATTER**2
+    # The known stations' mean is itself uncertain.
+    return float(np.sqrt(squares / (count - 1 + USUAL_SITES) * (1 + 1 / count)))

@@ -19,9 +19,11 @@ class Space:
     members: int = 1
     """How many of the best candidates the model averages."""
     log_link: bool = False
-    """The trees multiply a smooth baseline, where otherwise they add up to the prediction."""
+    """The trees multiply a smooth additive part, where otherwise they add up to the prediction."""
     shortcuts: bool = False
     """Drop poor candidates early, and tune a long table on a part of its rows."""
+    enriched: bool = False
+    """Unless the settings say otherwise: calendar terms, the weather's history and the other stations."""
 
 
 PAPER = Space(
@@ -65,6 +67,7 @@ DEFAULT = Space(
     members=8,
     log_link=True,
     shortcuts=True,
+    enriched=True,
 )
 
 UNTUNED = Space(distributions={})

@@ -1,31 +1,48 @@
 """A model as a folder: XGBoost's own files and a JSON manifest. Loading one runs no code from it."""
 
 import json
-from dataclasses import asdict
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import xgboost as xgb
 
 from bapfate.data.samples import Column
 from bapfate.errors import InputError, require
-from bapfate.model.baseline import Baseline, Smoothing
+from bapfate.model.additive import Additive, Smoothing
 from bapfate.model.curves import Curve
+from bapfate.model.domain import Habit
 from bapfate.model.ensemble import Ensemble
 from bapfate.model.intervals import Spread
 from bapfate.model.recipe import Recipe
 from bapfate.model.spaces import Space
 from bapfate.model.terms import Design, Term
 
-if TYPE_CHECKING:
-    from bapfate.model.fitted import Model
-
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
+TARGET_KEYS = ("name", "unit", "kind", "quantity", "pooled", "unit_assumed")
 
 
-def save(model: "Model", folder: Path) -> None:
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """All of a model that its folder holds."""
+
+    target: Column
+    design: Design
+    recipe: Recipe
+    ensemble: Ensemble
+    spread: Spread
+    habits: Mapping[str, Habit]
+    """By predictor, the values that the model has met."""
+    reference: np.ndarray
+    """Features of training rows, spread evenly over the predictions, that attributions are measured from."""
+    sample_days: float
+    simulated: bool
+
+
+def save(model: Stored, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     ensemble, space = model.ensemble, model.recipe.space
     names = [f"booster_{number}.ubj" for number in range(len(ensemble.boosters))]
@@ -34,18 +51,22 @@ def save(model: "Model", folder: Path) -> None:
     manifest = {
         "format": FORMAT,
         "simulated": model.simulated,
-        "target": asdict(model.target),
+        "target": {key: getattr(model.target, key) for key in TARGET_KEYS},
         "sample_days": model.sample_days,
-        "terms": [asdict(term) for term in model.terms],
+        "terms": [asdict(term) for term in model.design.terms],
         "stations": model.design.stations,
+        "uses_history": model.design.uses_history,
+        "uses_neighbours": model.design.uses_neighbours,
+        "habits": {name: asdict(habit) for name, habit in model.habits.items()},
         "boosters": names,
+        "booster_weight": ensemble.weight,
         "hyperparameters": model.recipe.members,
         "training": {
             key: getattr(space, key) for key in ("fixed", "rounds", "members", "log_link", "shortcuts")
         },
         "smoothing": model.recipe.smoothing and model.recipe.smoothing._asdict(),
         "scale": ensemble.scale,
-        "baseline": ensemble.baseline and asdict(ensemble.baseline),
+        "additive": ensemble.additive and asdict(ensemble.additive),
         "interval": asdict(model.spread),
         "reference": np.where(np.isnan(model.reference), None, model.reference.astype(object)),  # type: ignore[call-overload]
     }
@@ -58,7 +79,7 @@ def load(folder: Path) -> dict[str, Any]:
     require((folder / MANIFEST).is_file(), f"{folder} holds no model. Name a run whose steps included model.")
     try:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        fields = _fields(manifest, folder) if manifest["format"] <= FORMAT else None
+        fields = _fields(_upgraded(manifest), folder) if manifest["format"] <= FORMAT else None
     except (OSError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"{folder}: the model's files are damaged. Restore them, or run it again."
@@ -68,21 +89,35 @@ def load(folder: Path) -> dict[str, Any]:
     return fields
 
 
+def _upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
+    if manifest["format"] == 1:
+        added = {"uses_history": False, "uses_neighbours": False, "habits": {}, "booster_weight": 1.0}
+        return manifest | added | {"additive": manifest["baseline"]}
+    return manifest
+
+
 def _fields(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
-    design = Design(tuple(Term(**term) for term in manifest["terms"]), tuple(manifest["stations"]))
-    smoothing = manifest["smoothing"] and Smoothing(**manifest["smoothing"])
+    terms = tuple(Term(**term | {"history": tuple(term.get("history", ()))}) for term in manifest["terms"])
+    design = Design(terms, tuple(manifest["stations"]), manifest["uses_history"], manifest["uses_neighbours"])
+    smoothing, weight = (
+        manifest["smoothing"] and Smoothing(**manifest["smoothing"]),
+        manifest["booster_weight"],
+    )
     boosters = tuple(_booster(folder / name) for name in manifest["boosters"])
-    baseline = manifest["baseline"] and Baseline(
-        manifest["baseline"]["intercept"],
-        tuple(Curve(**_with_arrays(curve)) for curve in manifest["baseline"]["curves"]),
-        np.array(manifest["baseline"]["handover"]),
-        manifest["baseline"]["knee"],
+    additive = manifest["additive"] and Additive(
+        manifest["additive"]["intercept"],
+        tuple(Curve(**_with_arrays(curve)) for curve in manifest["additive"]["curves"]),
+        np.array(manifest["additive"]["handover"]),
+        manifest["additive"]["knee"],
     )
     return {
         "target": Column(**manifest["target"]),
         "design": design,
-        "recipe": Recipe(Space({}, **manifest["training"]), tuple(manifest["hyperparameters"]), smoothing),
-        "ensemble": Ensemble(boosters, baseline, manifest["scale"]),
+        "recipe": Recipe(
+            Space({}, **manifest["training"]), tuple(manifest["hyperparameters"]), smoothing, weight
+        ),
+        "ensemble": Ensemble(boosters, additive, manifest["scale"], weight),
+        "habits": {name: Habit(**habit) for name, habit in manifest["habits"].items()},
         "spread": Spread(**_with_arrays(manifest["interval"])),
         "reference": np.array(manifest["reference"], dtype=np.float32).reshape(-1, len(design.owners)),
         "sample_days": manifest["sample_days"],

@@ -7,12 +7,17 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
+from bapfate.data.history import useful_history
 from bapfate.data.names import find_name
 from bapfate.data.samples import Measurements, Samples
 from bapfate.data.seasons import YEAR_DAYS
 from bapfate.errors import require
+from bapfate.stats.calendar import epoch_days
 
 Role = Literal["predictor", "calendar", "trend", "station"]
+FeatureRole = Literal["pollutant", "predictor", "history", "calendar", "trend", "station"]
+MEASURED = ("pollutant", "predictor", "history")
+"""The features that may have gaps."""
 
 RESERVED_NAMES = ("base", "floor", "predicted")
 
@@ -24,6 +29,20 @@ class Term:
     unit: str | None = None
     period: float | None = None
     """A term that goes round in a circle enters as its sine and cosine."""
+    is_pollutant: bool = False
+    history: tuple[str, ...] = ()
+    """The terms of its history that enter beside it, and count with it."""
+
+    @property
+    def columns(self) -> list[str]:
+        """Its own in a table of values, then its history's."""
+        return [self.name, *(f"{self.name}: {derived}" for derived in self.history)]
+
+    @property
+    def feature_roles(self) -> list[FeatureRole]:
+        own: FeatureRole = "pollutant" if self.is_pollutant else self.role
+        derived: list[FeatureRole] = ["history"] * len(self.history)
+        return [own] * (2 if self.period else 1) + derived
 
 
 SEASON = Term("day of year", "calendar", period=YEAR_DAYS)
@@ -40,9 +59,19 @@ class Design:
     terms: tuple[Term, ...]
     stations: tuple[str, ...]
     """The stations that the model has seen. Any other counts as missing."""
+    uses_history: bool = False
+    uses_neighbours: bool = False
 
     @classmethod
-    def of(cls, samples: Samples, *, calendar: bool, station: bool) -> Self:
+    def of(
+        cls,
+        samples: Samples,
+        *,
+        calendar: bool,
+        station: bool,
+        history: bool = False,
+        neighbours: bool = False,
+    ) -> Self:
         """Choose the terms from the sampling times and stations alone, never from the target."""
         added = []
         if calendar:
@@ -53,7 +82,7 @@ class Design:
             added += [WEEKDAY] * bool(duration <= 2) + [HOUR] * bool(duration < 1) + [TREND]
         if station and len(samples.stations) > 1:
             added.append(STATION)
-        return cls(tuple(added), ()).fitted_to(samples)
+        return cls(tuple(added), (), history, neighbours).fitted_to(samples)
 
     def fitted_to(self, samples: Samples) -> Self:
         """The same calendar and station terms, beside these samples' predictors."""
@@ -63,19 +92,33 @@ class Design:
                 name not in samples.predictors,
                 f"{samples.name}: the results have a column {name!r} of their own. Rename or exclude yours.",
             )
-        columns = [samples.columns[name] for name in samples.predictors]
-        own = [Term(one.name, "predictor", one.unit, 360 if one.is_direction else None) for one in columns]
+        history = useful_history(samples, samples.predictors) if self.uses_history else {}
+        own = [
+            Term(
+                column.name,
+                "predictor",
+                column.unit,
+                period=360 if column.is_direction else None,
+                is_pollutant=column.kind == "pollutant",
+                history=history.get(column.name, ()),
+            )
+            for column in (samples.columns[name] for name in samples.predictors)
+        ]
         require(own or added, f"{samples.name} has no predictors to build a model from.")
         return replace(self, terms=(*own, *added), stations=tuple(samples.stations))
+
+    @property
+    def predictors(self) -> list[Term]:
+        return [term for term in self.terms if term.role == "predictor"]
 
     @cached_property
     def owners(self) -> np.ndarray:
         """For each feature, the position of its term."""
-        return np.repeat(np.arange(len(self.terms)), [2 if term.period else 1 for term in self.terms])
+        return np.repeat(np.arange(len(self.terms)), [len(term.feature_roles) for term in self.terms])
 
     @cached_property
-    def feature_roles(self) -> list[Role]:
-        return [self.terms[owner].role for owner in self.owners]
+    def feature_roles(self) -> list[FeatureRole]:
+        return [role for term in self.terms for role in term.feature_roles]
 
     @cached_property
     def to_terms(self) -> np.ndarray:
@@ -83,38 +126,46 @@ class Design:
         return np.eye(len(self.terms))[self.owners]
 
     def values(self, data: Measurements) -> pd.DataFrame:
-        """A column per term. Days of the week count from Monday as 0; the trend is the decimal year."""
+        """A column per term, then their history. Monday is day 0; the trend is the decimal year."""
         middle = pd.DatetimeIndex(data.middle)
-        years = 1970 + (data.middle - np.datetime64(0, "s")) / np.timedelta64(1, "D") / YEAR_DAYS
         known = pd.Index(self.stations).get_indexer(data.station.categories)
         added = {
             SEASON: lambda: middle.day_of_year,
             WEEKDAY: lambda: middle.day_of_week,
             HOUR: lambda: middle.hour + middle.minute / 60,
-            TREND: lambda: years,
+            TREND: lambda: 1970 + epoch_days(data) / YEAR_DAYS,
             STATION: lambda: np.where(known < 0, np.nan, known)[data.station.codes],
         }
-        return pd.DataFrame(
-            {
-                term.name: np.asarray(added[term]() if term in added else _measured(term, data), dtype=float)
-                for term in self.terms
-            }
-        )
+        own, derived = {}, {}
+        for term in self.terms:
+            if term in added:
+                own[term.name] = np.asarray(added[term](), dtype=float)
+                continue
+            name = column_for(term, data)
+            own[term.name] = data.values[name].to_numpy(float)
+            history = data.history.get(name, {})
+            for column, how in zip(term.columns[1:], term.history, strict=True):
+                derived[column] = np.asarray(history[how] if how in history else np.full(len(data), np.nan))
+        return pd.DataFrame(own | derived)
 
     def features(self, values: pd.DataFrame) -> np.ndarray:
-        features = values[[term.name for term in self.terms]].to_numpy(np.float64)[:, self.owners]
-        for position, term in enumerate(self.terms):
-            sine = np.searchsorted(self.owners, position)
+        columns: list[np.ndarray] = []
+        for term in self.terms:
+            own, *history = (values[column].to_numpy() for column in term.columns)
             if term.period:
-                angle = 2 * np.pi * features[:, sine] / term.period
-                features[:, sine], features[:, sine + 1] = np.sin(angle), np.cos(angle)
-            elif term.role == "trend":
+                angle = 2 * np.pi * own / term.period
+                columns += [np.sin(angle), np.cos(angle), *history]
+            else:
                 # Single precision would round the year 2000 to the hour.
-                features[:, sine] -= 2000
-        return np.ascontiguousarray(features, dtype=np.float32)
+                columns += [own - 2000 if term.role == "trend" else own, *history]
+        return np.ascontiguousarray(np.array(columns, dtype=np.float32).T)
+
+    def features_of(self, data: Measurements) -> np.ndarray:
+        return self.features(self.values(data))
 
 
-def _measured(term: Term, data: Measurements) -> pd.Series:
+def column_for(term: Term, data: Measurements) -> str:
+    """The column of these data that holds a predictor."""
     name = term.name
     if name not in data.columns:
         name = find_name("The model needs all its predictors", name, data.columns, data.name)
@@ -123,4 +174,4 @@ def _measured(term: Term, data: Measurements) -> pd.Series:
         None in (unit, term.unit) or unit == term.unit,
         f"{data.name}: {name} is in {unit}, but the model learnt it in {term.unit}. Convert the column.",
     )
-    return data.values[name]
+    return name

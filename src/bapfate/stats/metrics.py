@@ -25,27 +25,30 @@ LABELS = {
 
 def score(observed: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     """The first paper's metrics and those of openair's modStats. One that is undefined is NaN."""
+    from sklearn.metrics import mean_absolute_error, mean_squared_error, r2_score
+
+    mse, mae = mean_squared_error(observed, predicted), mean_absolute_error(observed, predicted)
+    r2 = r2_score(observed, predicted) if np.ptp(observed) else np.nan
     error = predicted - observed
     anomaly = observed - observed.mean()
     predicted_anomaly = predicted - predicted.mean()
     squared, absolute = np.sum(error**2), np.sum(np.abs(error))
     spread = np.sum(np.abs(anomaly))
     norms = float(np.linalg.norm(anomaly) * np.linalg.norm(predicted_anomaly))
-    r2 = 1 - quotient(squared, np.sum(anomaly**2))
     with np.errstate(divide="ignore", invalid="ignore"):
         factor = (predicted / observed)[(predicted != 0) | (observed != 0)]
     metrics = {
         "n": len(observed),
-        "mse": squared / len(observed),
-        "rmse": np.sqrt(squared / len(observed)),
-        "mae": absolute / len(observed),
+        "mse": mse,
+        "rmse": np.sqrt(mse),
+        "mae": mae,
         "r2": r2,
         "r": quotient(anomaly @ predicted_anomaly, norms),
         "r_paper": np.sqrt(r2) if r2 >= 0 else np.nan,
         "ia": 1 - quotient(squared, np.sum((np.abs(predicted - observed.mean()) + np.abs(anomaly)) ** 2)),
         "fac2": quotient(np.sum((factor >= 0.5) & (factor <= 2)), len(factor)),
         "mb": error.mean(),
-        "mge": absolute / len(observed),
+        "mge": mae,
         "nmb": quotient(error.sum(), observed.sum()),
         "nmge": quotient(absolute, observed.sum()),
         "coe": 1 - quotient(absolute, spread),

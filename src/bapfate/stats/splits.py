@@ -1,13 +1,17 @@
 """Which rows a model learns from and which score it. Periods are cut for all stations at once."""
 
 from dataclasses import dataclass
+from typing import Annotated, Literal
 
 import numpy as np
+import pandas as pd
+from pydantic import Field
 
 from bapfate.data.samples import DAY, Measurements
-from bapfate.errors import require, require_choice
+from bapfate.data.stations import towns
+from bapfate.errors import require
+from bapfate.settings import Seed, Settings
 
-KINDS = ("blocked", "chronological", "random", "station", "paper")
 MIN_TRAINING_ROWS = 12
 
 # Smog episodes last about a week, and so do the errors that a model makes in them.
@@ -16,23 +20,17 @@ SHORTEST_MONTH_DAYS = 28.0
 
 
 @dataclass(frozen=True)
-class SplitSettings:
-    kind: str = "blocked"
-    folds: int = 4
-    gap_days: float | None = None
-    """Time left unused on each side of a held-out period; None suits it to the data."""
-    test_share: float = 0.3
-    set_aside: float = 0.2
-    """Under "paper": the latest share of the rows, which neither fitting nor tuning sees."""
-    seed: int = 0
+class SplitSettings(Settings):
+    group = "split"
 
-    def __post_init__(self) -> None:
-        require_choice("split", self.kind, KINDS)
-        require(self.folds >= 2, f"split.folds must be at least 2, not {self.folds}.")
-        require(self.gap_days is None or self.gap_days >= 0, "split.gap_days must not be negative.")
-        require(0 < self.test_share < 1, "split.test_share must lie between 0 and 1.")
-        require(0 < self.set_aside < 1, "split.set_aside must lie between 0 and 1.")
-        require(self.seed >= 0, "split.seed must not be negative.")
+    kind: Literal["blocked", "chronological", "random", "station", "paper"] = "blocked"
+    folds: Annotated[int, Field(ge=2)] = 4
+    gap_days: Annotated[float, Field(ge=0)] | None = None
+    """Time left unused on each side of a held-out period; None suits it to the data."""
+    test_share: Annotated[float, Field(gt=0, lt=1)] = 0.3
+    set_aside: Annotated[float, Field(gt=0, lt=1)] = 0.2
+    """Under "paper": the latest share of the rows, which neither fitting nor tuning sees."""
+    seed: Seed = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +71,14 @@ def blocked_folds(data: Measurements, count: int, gap_days: float | None = None)
     return [_hold_out(data, period == number, gap_days) for number in np.unique(period)]
 
 
+def inner_folds(data: Measurements, count: int) -> list[Fold]:
+    """Periods with a gap, like those that will score the model; plain parts if that leaves too few rows."""
+    folds = blocked_folds(data, count)
+    if min(len(fold.train) for fold in folds) >= len(data) / 4:
+        return folds
+    return folds_by_label(np.arange(len(data)) * count // len(data))
+
+
 def folds_by_label(labels: np.ndarray) -> list[Fold]:
     """Each label's rows held out in turn, with no gap."""
     return [Fold(np.flatnonzero(labels != one), np.flatnonzero(labels == one)) for one in np.unique(labels)]
@@ -102,9 +108,13 @@ def _last_period(data: Measurements, share: float, gap_days: float | None) -> Fo
 
 
 def _station_folds(data: Measurements, count: int, rng: np.random.Generator) -> list[Fold]:
-    stations, station = np.unique(data.station.codes, return_inverse=True)
-    require(len(stations) > 1, f"{data.name} has one station, so split=station cannot hold one out.")
-    return folds_by_label((rng.permutation(len(stations)) % count)[station])
+    """Stations of one town share their air, so they are held out together, unless there is no other town."""
+    require(len(data.stations) > 1, f"{data.name} has one station, so split=station cannot hold one out.")
+    town = towns(data.sites, data.coordinates, data.stations)
+    labels = data.station.remove_unused_categories()
+    groups = pd.factorize(np.array([town[name] for name in labels.categories]))[0]
+    groups = groups if groups.any() else np.arange(len(groups))
+    return folds_by_label((rng.permutation(groups.max() + 1) % count)[groups[labels.codes]])
 
 
 def _paper_fold(data: Measurements, settings: SplitSettings, rng: np.random.Generator) -> Fold:

@@ -43,7 +43,7 @@ def methods(study: Study) -> list[str]:
     if model is None:
         return []
     boosters = model.ensemble.boosters
-    trees = counted(boosters[0].num_boosted_rounds(), "tree")
+    trees = counted(boosters[0].num_boosted_rounds() if boosters else 0, "tree")
     if model.recipe.space.log_link:
         form = (
             "a smooth additive baseline, multiplied by the geometric mean of "

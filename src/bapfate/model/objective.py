@@ -1,0 +1,154 @@
+"""Scoring candidates on inner folds, which also decide the smoothing and the boosters' weight."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from optuna import Study, Trial
+from optuna.pruners import BasePruner
+from optuna.trial import FrozenTrial
+
+from bapfate.data.samples import Samples
+from bapfate.model.additive import SMOOTHINGS, Additive, AdditiveFitter, Smoothing
+from bapfate.model.ensemble import Trainer, margin_of
+from bapfate.model.recipe import Recipe
+from bapfate.model.spaces import Space
+from bapfate.model.terms import Design
+from bapfate.model.threads import in_threads
+from bapfate.model.training import Training
+from bapfate.stats.blocks import calendar_blocks, resampled_sums
+from bapfate.stats.splits import Fold
+
+# On a few hundred rows, what is best on the inner folds is mostly luck. So a choice must hold up over
+# bootstrap draws of their blocks of time. The shares were chosen on 26 Polish B[a]P records.
+DRAWS = 200
+CLEAR_SHARE = 0.95
+"""Of the draws, in which another smoothing must beat the usual one."""
+WEIGHTS = np.linspace(0, 1, 11)
+WEIGHT_QUANTILE = 0.25
+"""Of the weights that are best in each draw."""
+
+
+class RunningMedianPruner(BasePruner):
+    """Prunes a trial that is above the median of all that got as far.
+
+    Optuna's own MedianPruner looks only at completed trials, of which the first batch has none.
+    """
+
+    def prune(self, study: Study, trial: FrozenTrial) -> bool:
+        step = max(trial.intermediate_values)
+        others = (one.intermediate_values for one in study.get_trials(deepcopy=False))
+        errors = sorted(values[step] for values in others if step in values)
+        return not trial.intermediate_values[step] <= errors[len(errors) // 2]
+
+
+@dataclass(eq=False)
+class _Entry:
+    """One candidate's way through the folds."""
+
+    trial: Trial
+    squared_error: float = 0.0
+    margins: list[np.ndarray] = field(default_factory=list)
+
+
+class _Stage(NamedTuple):
+    """One fold, ready to score any candidate."""
+
+    trainer: Trainer
+    features: np.ndarray
+    observed: np.ndarray
+    level: np.ndarray | None
+    """What the additive part predicts."""
+
+    def predicted(self, margin: np.ndarray) -> np.ndarray:
+        return margin if self.level is None else self.level * np.exp(margin)
+
+
+class Objective:
+    """The mean squared error over the folds' test rows, reported to each trial after each fold.
+
+    A batch is judged together, so the order of threads changes nothing.
+    """
+
+    def __init__(
+        self, samples: Samples, design: Design, folds: Sequence[Fold], space: Space, workers: int
+    ) -> None:
+        self._space, self._workers = space, workers
+        self._winners: list[_Entry] = []
+        scored = np.concatenate([fold.test for fold in folds])
+        self.observed, self._blocks = samples.observed[scored], calendar_blocks(samples)[scored]
+        features = design.features_of(samples)
+        trainings = [Training.of(samples.take(fold.train), design) for fold in folds]
+        tests = [features[fold.test] for fold in folds]
+        self._smoothing: Smoothing | None = None
+        smooth: Sequence[tuple[Additive, np.ndarray] | tuple[None, None]] = [(None, None)] * len(folds)
+        if space.log_link:
+            self._smoothing, smooth = self._additive_parts(trainings, tests)
+        self._stages = [
+            _Stage(Trainer(training, space, additive), test, samples.observed[fold.test], level)
+            for fold, training, test, (additive, level) in zip(folds, trainings, tests, smooth, strict=True)
+        ]
+
+    def __call__(self, batch: Sequence[Trial]) -> list[float | None]:
+        """None for a pruned trial."""
+        entries = running = [_Entry(trial) for trial in batch]
+        rows = 0
+        for step, stage in enumerate(self._stages, 1):
+            in_threads(self._run_next_fold, running, self._workers)
+            rows += len(stage.observed)
+            for entry in running:
+                entry.trial.report(entry.squared_error / rows, step)
+            running = [entry for entry in running if not entry.trial.should_prune()]
+        self._keep_the_best(running)
+        return [entry.squared_error / rows if entry in running else None for entry in entries]
+
+    def outcome(self) -> tuple[Recipe, np.ndarray]:
+        """The recipe of the best candidates so far, and its predictions of the folds' test rows."""
+        margins = [
+            np.mean(each, axis=0) for each in zip(*(one.margins for one in self._winners), strict=True)
+        ]
+
+        def predicted(weight: float) -> np.ndarray:
+            pairs = zip(self._stages, margins, strict=True)
+            return np.concatenate([stage.predicted(weight * margin) for stage, margin in pairs])
+
+        weight = 1.0
+        if self._smoothing:
+            best = WEIGHTS[self._errors_by_draw([predicted(one) for one in WEIGHTS]).argmin(axis=1)]
+            weight = round(float(np.quantile(best, WEIGHT_QUANTILE, method="lower")), 1)
+        members = tuple(entry.trial.params for entry in self._winners)
+        return Recipe(self._space, members, self._smoothing, weight), predicted(weight)
+
+    def _run_next_fold(self, entry: _Entry) -> None:
+        stage = self._stages[len(entry.margins)]
+        booster = stage.trainer.booster(entry.trial.params, rounds=self._space.rounds, seed=0)
+        entry.margins.append(margin_of(booster, stage.features))
+        entry.squared_error += float(np.sum((stage.predicted(entry.margins[-1]) - stage.observed) ** 2))
+
+    def _keep_the_best(self, finished: Sequence[_Entry]) -> None:
+        distinct: dict[tuple[object, ...], _Entry] = {}
+        for entry in sorted([*self._winners, *finished], key=lambda entry: entry.squared_error):
+            distinct.setdefault(tuple(entry.trial.params.values()), entry)
+        self._winners = list(distinct.values())[: self._space.members]
+
+    def _additive_parts(
+        self, trainings: Sequence[Training], tests: Sequence[np.ndarray]
+    ) -> tuple[Smoothing, list[tuple[Additive, np.ndarray]]]:
+        """The smoothing, and each fold's additive part under it, with what that predicts."""
+
+        def try_all(fold: int) -> list[tuple[Additive, np.ndarray]]:
+            fitter = AdditiveFitter(trainings[fold])
+            fits = (fitter.fit(smoothing) for smoothing in SMOOTHINGS)
+            return [(one, trainings[fold].scale * np.exp(one(tests[fold]))) for one in fits]
+
+        by_smoothing = list(zip(*in_threads(try_all, range(len(tests)), self._workers), strict=True))
+        errors = self._errors_by_draw([np.concatenate([level for _, level in fits]) for fits in by_smoothing])
+        eligible = np.flatnonzero((errors <= errors[:, :1]).mean(axis=0) >= CLEAR_SHARE)
+        best = min(eligible, key=lambda one: errors[:, one].mean(), default=0)
+        return SMOOTHINGS[best], list(by_smoothing[best])
+
+    def _errors_by_draw(self, predictions: Sequence[np.ndarray]) -> np.ndarray:
+        """Draws × predictions."""
+        errors = (np.column_stack(predictions) - self.observed[:, None]) ** 2
+        return resampled_sums(errors, self._blocks, DRAWS, np.random.default_rng(0))
