@@ -1,5 +1,6 @@
 """`bapfate ui` in a real browser. It is a full MLflow server, so it also stands in for a cluster's."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -8,35 +9,37 @@ from playwright.sync_api import expect
 
 from bapfate.app.cli import main
 from bapfate.app.mlflow.store import open_store
-from tests.app.workspace import CHECKOUT, TINY, closed_port, serving, write_stations
+from tests.app.workspace import CHECKOUT, TINY, closed_port, serving, unpack_release, write_stations
 
 PATIENCE = {"timeout": 60_000}
 
 
+def server_of(link):
+    return link.partition("/#")[0]
+
+
 @pytest.fixture(scope="module")
 def ui(tmp_path_factory):
-    """The address of the UI on a sweep, in a project that has since been moved."""
-    folder = tmp_path_factory.mktemp("project")
-    write_stations(folder)
+    """The link that is printed, in a project of the first release that has gained a run and been moved."""
+    folder = unpack_release(tmp_path_factory.mktemp("project"))
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
         patch.chdir(folder)
-        assert main([*TINY, "algo=hsa_sca,pso", "-m", "seed=range(2)"]) == 0
-        assert main(["data.path=station.csv", "steps=[report]", "workers=1", "tracking.experiment=page"]) == 0
+        today = ["data.path=simulated.csv", *TINY[1:], "steps=[model,report]", "tracking.experiment=sweep"]
+        assert main(today) == 0
         moved, port = folder.rename(folder.with_name("moved project")), closed_port()
-        with serving(
-            [sys.executable, CHECKOUT / "src/run.py", "ui", "--port", str(port)], port, cwd=moved
-        ) as at:
+        command = [sys.executable, CHECKOUT / "src/run.py", "ui", "--port", str(port)]
+        with (moved / "printed.txt").open("w") as printed, serving(command, port, cwd=moved, stdout=printed):
             patch.chdir(CHECKOUT)
-            yield at
+            yield re.search(r"http\S+", (moved / "printed.txt").read_text())[0]
 
 
-def test_the_ui_shows_a_sweeps_runs_curves_and_artefacts(ui, visit):
-    seen = visit(f"{ui}/#/experiments/1/runs?workflowType=machine_learning", width=1600)
+def test_the_ui_opens_on_the_studies_and_shows_curves_artefacts_and_models(ui, visit):
+    seen = visit(ui, width=1600)
     page = seen.page
-    runs = page.get_by_role("link", name="station-")
-    expect(runs).to_have_count(4, **PATIENCE)
-    runs.first.click()
+    runs = page.get_by_role("link", name="simulated-")
+    expect(runs).to_have_count(7, **PATIENCE)
+    runs.last.click()
     page.get_by_role("tab", name="Model metrics").click(**PATIENCE)
     page.get_by_placeholder("Search metric charts").fill("best_score")
     expect(page.locator(".scatterlayer .js-line").first).to_be_attached(**PATIENCE)
@@ -44,20 +47,21 @@ def test_the_ui_shows_a_sweeps_runs_curves_and_artefacts(ui, visit):
     page.get_by_text("trials.csv").click(**PATIENCE)
     expect(page.get_by_text("final_population")).to_be_visible(**PATIENCE)
 
-    page.goto(f"{ui}/#/experiments/2/runs?workflowType=machine_learning")
-    expect(runs).to_have_count(1, **PATIENCE)
-    runs.click()
+    page.goto(ui)
+    page.get_by_role("link", name="Models", exact=True).click(**PATIENCE)
+    expect(page.get_by_role("link", name="model", exact=True)).to_have_count(1, **PATIENCE)
+    runs.first.click()
     page.get_by_role("tab", name="Artifacts").click(**PATIENCE)
     page.get_by_text("report.html").click(**PATIENCE)
     expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_contain_text(
-        "station", **PATIENCE
+        "simulated", **PATIENCE
     )
-    assert [address for address in seen.requests if not address.startswith((ui, "blob:"))] == []
+    assert [address for address in seen.requests if not address.startswith((server_of(ui), "blob:"))] == []
 
 
 def test_a_sweep_logs_to_a_server_and_resumes_from_it(ui, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", ui)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", server_of(ui))
     write_stations(tmp_path)
     sweep = [*TINY, "tracking.experiment=remote", "-m", "seed=0,1"]
     assert main([*sweep, "out=first"]) == main([*sweep, "out=second"]) == 0

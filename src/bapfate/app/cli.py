@@ -3,13 +3,16 @@
 import argparse
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from bapfate.app.terminal import BAD_INPUT, FAILED, announce_stop, prepare_process, stopping_promptly
 from bapfate.errors import InputError, require
+
+Argument = Callable[[argparse.ArgumentParser], object]
 
 USAGE = """\
 bapfate [KEY=VALUE ...] [-m]
@@ -18,7 +21,8 @@ bapfate [KEY=VALUE ...] [-m]
        bapfate redraw RUN_FOLDER [report.KEY=VALUE ...]
        bapfate compare [--experiment NAME] --to FOLDER
        bapfate track FOLDER... [--experiment NAME]
-       bapfate ui [--port PORT]"""
+       bapfate ui [--port PORT]
+       bapfate example FOLDER"""
 
 EXAMPLES = """\
 examples:
@@ -27,6 +31,7 @@ examples:
   bapfate "data.path=[lab.xlsx,weather.csv]"    join several files
   bapfate data.path=station.csv data.target=pm10 "steps=[describe,rules,report]"
   bapfate algo=hsa_sca,pso -m "seed=range(20)"  a sweep; run it again to resume it
+  bapfate example tutorial                      simulated files to learn on
   bapfate inspect station.csv                   what was understood of a file
   bapfate predict results new.csv --to predictions.csv
   bapfate redraw results                        the report again, with other report.* settings
@@ -60,9 +65,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     """Flags may stand anywhere among the overrides, which Hydra's own parser does not allow."""
-    if arguments and arguments[0] in SUBCOMMANDS:
-        return SUBCOMMANDS[arguments[0]]().parse_intermixed_args(arguments[1:])
-    return _study_parser().parse_intermixed_args(arguments)
+    if not arguments or arguments[0] not in SUBCOMMANDS:
+        return _study_parser().parse_intermixed_args(arguments)
+    command, takes = SUBCOMMANDS[arguments[0]]
+    parser = argparse.ArgumentParser(f"bapfate {arguments[0]}", description=command.__doc__)
+    parser.set_defaults(command=command)
+    for add_argument in takes:
+        add_argument(parser)
+    return parser.parse_intermixed_args(arguments[1:])
 
 
 def _study_parser() -> argparse.ArgumentParser:
@@ -84,64 +94,6 @@ def _study_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _inspect_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("bapfate inspect", description="Print what is understood of the data.")
-    parser.add_argument("sources", nargs="+", metavar="FILE", help="files, and data.KEY=VALUE settings")
-    parser.add_argument("--to", type=Path, metavar="CSV", help="also write the samples as one clean table")
-    parser.set_defaults(command=_inspect)
-    return parser
-
-
-def _predict_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("bapfate predict", description="Apply a run's model to new data.")
-    parser.add_argument("run", type=Path, metavar="RUN_FOLDER", help="the folder of a run with a model")
-    parser.add_argument("sources", nargs="+", metavar="FILE", help="files, and data.KEY=VALUE settings")
-    parser.add_argument("--to", type=Path, metavar="CSV", required=True, help="where the predictions go")
-    parser.set_defaults(command=_predict)
-    return parser
-
-
-def _redraw_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("bapfate redraw", description="Write a finished run's report again.")
-    parser.add_argument("run", type=Path, metavar="RUN_FOLDER", help="the folder of a run")
-    parser.add_argument("overrides", nargs="*", metavar="report.KEY=VALUE", help="settings to change")
-    parser.set_defaults(command=_redraw)
-    return parser
-
-
-def _compare_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("bapfate compare", description="Compare the optimisers of tracked runs.")
-    parser.add_argument("--experiment", metavar="NAME", help="an MLflow experiment; all by default")
-    parser.add_argument("--to", type=Path, metavar="FOLDER", required=True, help="where the comparison goes")
-    parser.set_defaults(command=_compare)
-    return parser
-
-
-def _track_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("bapfate track", description="Log runs that MLflow does not have yet.")
-    parser.add_argument("runs", nargs="+", type=Path, metavar="FOLDER", help="of a run, or of a sweep")
-    parser.add_argument("--experiment", metavar="NAME", help="by default, each run's tracking.experiment")
-    parser.set_defaults(command=_track)
-    return parser
-
-
-def _ui_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("bapfate ui", description="Serve the MLflow UI to this machine only.")
-    parser.add_argument("-p", "--port", type=int, default=5000, help="5000 by default")
-    parser.set_defaults(command=_ui)
-    return parser
-
-
-SUBCOMMANDS = {
-    "inspect": _inspect_parser,
-    "predict": _predict_parser,
-    "redraw": _redraw_parser,
-    "compare": _compare_parser,
-    "track": _track_parser,
-    "ui": _ui_parser,
-}
-
-
 def _study(options: argparse.Namespace) -> int:
     from bapfate.app.sweep import start
 
@@ -155,30 +107,35 @@ def _study(options: argparse.Namespace) -> int:
 
 
 def _inspect(options: argparse.Namespace) -> None:
+    """Print what is understood of the data."""
     from bapfate.app.data_files import inspect_files
 
     print(inspect_files(options.sources, options.to))
 
 
 def _predict(options: argparse.Namespace) -> None:
+    """Apply a run's model to new data."""
     from bapfate.app.predict import predict_files
 
     print(predict_files(options.run, options.sources, options.to))
 
 
 def _redraw(options: argparse.Namespace) -> None:
+    """Write a finished run's report again."""
     from bapfate.app.redraw import redraw
 
     print(redraw(options.run, options.overrides))
 
 
 def _compare(options: argparse.Namespace) -> None:
+    """Compare the optimisers of tracked runs."""
     from bapfate.app.mlflow.compare import compare
 
     print(compare(options.experiment, options.to))
 
 
 def _track(options: argparse.Namespace) -> None:
+    """Log runs that MLflow does not have yet."""
     from bapfate.app.mlflow.runs import log_run
     from bapfate.app.provenance import run_folders
     from bapfate.app.staging import claimed
@@ -190,6 +147,44 @@ def _track(options: argparse.Namespace) -> None:
 
 
 def _ui(options: argparse.Namespace) -> int:
+    """Serve the MLflow UI to this machine only."""
     from bapfate.app.mlflow.ui import serve
 
     return serve(options.port)
+
+
+def _example(options: argparse.Namespace) -> None:
+    """Write the tutorial's simulated files."""
+    from bapfate.data.examples import write_examples
+
+    for path in write_examples(options.folder):
+        print(f"Wrote {path} (simulated)")
+
+
+def _argument(names: str, metavar: str, meaning: str, **keywords: Any) -> Argument:
+    return lambda parser: parser.add_argument(*names.split(), metavar=metavar, help=meaning, **keywords)
+
+
+RUN = _argument("run", "RUN_FOLDER", "the folder of a run", type=Path)
+SOURCES = _argument("sources", "FILE", "files, and data.KEY=VALUE settings", nargs="+")
+SUBCOMMANDS: dict[str, tuple[Callable[[argparse.Namespace], int | None], list[Argument]]] = {
+    "inspect": (_inspect, [SOURCES, _argument("--to", "CSV", "also write one clean table", type=Path)]),
+    "predict": (_predict, [RUN, SOURCES, _argument("--to", "CSV", "a new file", type=Path, required=True)]),
+    "redraw": (_redraw, [RUN, _argument("overrides", "report.KEY=VALUE", "settings to change", nargs="*")]),
+    "compare": (
+        _compare,
+        [
+            _argument("--experiment", "NAME", "an MLflow experiment; all by default"),
+            _argument("--to", "FOLDER", "where the comparison goes", type=Path, required=True),
+        ],
+    ),
+    "track": (
+        _track,
+        [
+            _argument("runs", "FOLDER", "of a run, or of a sweep", nargs="+", type=Path),
+            _argument("--experiment", "NAME", "by default, each run's tracking.experiment"),
+        ],
+    ),
+    "ui": (_ui, [_argument("-p --port", "PORT", "5000 by default", type=int, default=5000)]),
+    "example": (_example, [_argument("folder", "FOLDER", "where they go", type=Path)]),
+}

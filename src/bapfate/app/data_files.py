@@ -12,7 +12,7 @@ from bapfate.app.quoting import quote_override
 from bapfate.app.settings import build
 from bapfate.app.staging import CONTENTS, own_files
 from bapfate.data import DataSettings, inspect
-from bapfate.data.writing import write_csv
+from bapfate.data.writing import require_ending, write_table
 from bapfate.errors import require
 
 
@@ -41,6 +41,7 @@ def data_settings(sources: Sequence[str]) -> DataSettings:
 
 def require_writable(to: Path, settings: DataSettings) -> None:
     require(not to.is_dir(), f"--to {to} is a folder. Name a file, such as {to / 'table.csv'}.")
+    require_ending(to)
     is_input = to.exists() and any(to.samefile(path) for path in settings.paths)
     require(not is_input, f"--to {to} is the file being read. Name another, so that it is not overwritten.")
     if to.exists():
@@ -51,10 +52,10 @@ def require_writable(to: Path, settings: DataSettings) -> None:
 
 def write_whole(table: pd.DataFrame, to: Path) -> None:
     to.parent.mkdir(parents=True, exist_ok=True)
-    # The name's ending stays, since it decides the compression.
+    # The name's ending stays, since it decides the form.
     draft = to.with_name(f".{os.getpid()}.{to.name}")
     try:
-        write_csv(table, draft)
+        write_table(table, draft)
         draft.replace(to)
     finally:
         draft.unlink(missing_ok=True)

@@ -42,7 +42,7 @@ def log_run(folder: Path, experiment: str | None = None, *, once: bool) -> bool:
                 if (file := folder / f"{stem}.csv").is_file() and len(table := pd.read_csv(file)):
                     store.client.log_table(run.run_id, table, f"{FOR_UI}/{stem}.json")
             model = _log_model(store, run, record, folder) if (folder / "model/MLmodel").is_file() else None
-            store.client.log_batch(run.run_id, [*_metrics(summary, model), *_convergence(folder)])
+            store.client.log_batch(run.run_id, [*_metrics(summary, record, model), *_convergence(folder)])
     return True
 
 
@@ -76,7 +76,7 @@ def _read_summary(folder: Path) -> dict[str, Any]:
 def _input(run: RunInfo, record: Record, summary: Mapping[str, Any]) -> DatasetInput:
     """Its source is the run's own samples.csv, which outlasts the user's files and a move."""
     samples = Dataset(
-        name=record.params["data"][:250],
+        name=record.params["data"],
         digest=record.params["data.digest"],
         source_type="local",
         source=json.dumps({"uri": f"runs:/{run.run_id}/samples.csv"}),
@@ -97,13 +97,18 @@ def _log_model(store: Store, run: RunInfo, record: Record, folder: Path) -> str:
     return model
 
 
-def _metrics(summary: Mapping[str, Any], model: str | None) -> list[Metric]:
+def _metrics(summary: Mapping[str, Any], record: Record, model: str | None) -> list[Metric]:
     found = {"samples": summary["samples"], "evaluations": summary.get("evaluations")}
     for prefix, part in SCORES.items():
         found |= {prefix + name: value for name, value in (summary.get(part) or {}).items()}
     held_out = summary.get("metrics") or {}
+    of_model = {
+        "model_id": model,
+        "dataset_name": record.params["data"],
+        "dataset_digest": record.params["data.digest"],
+    }
     return [
-        Metric(name, float(value), _now(), 0, model_id=model if name in held_out else None)
+        Metric(name, float(value), _now(), 0, **(of_model if name in held_out else {}))
         for name, value in found.items()
         if isinstance(value, int | float)
     ]

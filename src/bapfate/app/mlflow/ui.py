@@ -21,7 +21,8 @@ def serve(port: int) -> int:
         latest = next(store.studies(), None)
     # MLflow's front page is about language models, so the link goes straight to the runs.
     page = f"#/experiments/{latest.info.experiment_id}/runs?workflowType=machine_learning" if latest else ""
-    print(f"MLflow UI: http://{HOST}:{port}/{page}\nReady in a few seconds. Ctrl-C stops it.", flush=True)
+    print(f"MLflow UI: http://{HOST}:{port}/{page}\nReady in a few seconds. Ctrl-C stops it.")
+    print('If it shows traces, choose "Model training" at the top left; the browser remembers.', flush=True)
     # MLflow's defaults start sixteen processes and take 3 GB.
     command = [sys.executable, "-m", "mlflow", "ui", "--host", HOST, "--port", str(port), "--workers", "1"]
     environment = os.environ | {
