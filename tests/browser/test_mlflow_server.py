@@ -26,7 +26,7 @@ def ui(tmp_path_factory):
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
         patch.chdir(folder)
         today = ["data.path=simulated.csv", *TINY[1:], "steps=[model,report]", "tracking.experiment=sweep"]
-        assert main(today) == 0
+        assert main([*today, "algo=pso"]) == 0
         moved, port = folder.rename(folder.with_name("moved project")), closed_port()
         command = [sys.executable, CHECKOUT / "src/run.py", "ui", "--port", str(port)]
         with (moved / "printed.txt").open("w") as printed, serving(command, port, cwd=moved, stdout=printed):
@@ -37,9 +37,8 @@ def ui(tmp_path_factory):
 def test_the_ui_opens_on_the_studies_and_shows_curves_artefacts_and_models(ui, visit):
     seen = visit(ui, width=1600)
     page = seen.page
-    runs = page.get_by_role("link", name="simulated-")
-    expect(runs).to_have_count(7, **PATIENCE)
-    runs.last.click()
+    expect(page.get_by_role("link", name="simulated-")).to_have_count(7, **PATIENCE)
+    page.get_by_role("link", name="simulated-random").first.click()
     page.get_by_role("tab", name="Model metrics").click(**PATIENCE)
     page.get_by_placeholder("Search metric charts").fill("best_score")
     expect(page.locator(".scatterlayer .js-line").first).to_be_attached(**PATIENCE)
@@ -50,7 +49,8 @@ def test_the_ui_opens_on_the_studies_and_shows_curves_artefacts_and_models(ui, v
     page.goto(ui)
     page.get_by_role("link", name="Models", exact=True).click(**PATIENCE)
     expect(page.get_by_role("link", name="model", exact=True)).to_have_count(1, **PATIENCE)
-    runs.first.click()
+    page.goto(ui)
+    page.get_by_role("link", name="simulated-pso").click(**PATIENCE)
     page.get_by_role("tab", name="Artifacts").click(**PATIENCE)
     page.get_by_text("report.html").click(**PATIENCE)
     expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_contain_text(

@@ -17,18 +17,20 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from bapfate.app.predict import INHERITED
 from bapfate.data import DataSettings, read_measurements
 from bapfate.data.samples import KEYS
 from bapfate.errors import InputError, require
-from bapfate.model import Model
+from bapfate.model import Model, predict
+from bapfate.model.prediction import INHERITED
 
 XGBOOST = "xgboost" if sys.platform == "darwin" else "xgboost-cpu"
 REQUIREMENTS = ("bapfate", "mlflow", "numpy", "pandas", "scipy")
-# With these a table like the study's own is read as that was. MLflow's `model_config` can change them.
+# With these a table like the study's own is read as that was.
 READING = (*INHERITED, "time", "date_format", "station_column", "decimal")
+# MLflow's `model_config` changes only the keys that were saved: those above, and these.
+UNSET = ("units", "scale")
 OUTPUTS = {"station": "string", "start": "datetime", "end": "datetime"}
-OUTPUTS |= {"predicted": "double", "lower": "double", "upper": "double"}
+OUTPUTS |= {"predicted": "double", "lower": "double", "upper": "double", "caution": "string"}
 TRACER = "bapfate_tracer"
 
 
@@ -43,9 +45,10 @@ def write_mlflow_files(folder: Path, model: Model, data: DataSettings, versions:
         "loader_module": __name__,
         "python_version": python,
         "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
-        "config": json.loads(json.dumps({key: getattr(data, key) for key in READING})),
+        "config": json.loads(json.dumps({key: getattr(data, key) for key in READING})) | dict.fromkeys(UNSET),
     }
     outputs = [{"name": name, "type": kind} for name, kind in OUTPUTS.items()]
+    outputs += [{"name": "note", "type": "string"}] if model.simulated else []
     inputs = _inputs(model, data)
     files = {
         "MLmodel": {
@@ -78,7 +81,7 @@ def _inputs(model: Model, data: DataSettings) -> list[dict[str, object]] | None:
 
     Their type is left open, since MLflow refuses whole numbers for a double, and "<0.1" is a value too.
     """
-    predictors = [term.name for term in model.terms if term.role == "predictor"]
+    predictors = [term.name for term in model.design.predictors]
     header = [*predictors, model.target.name, "date"] if data.path is None else []
     if len(data.paths) == 1:
         with suppress(OSError, ValueError):  # not plain CSV
@@ -97,8 +100,7 @@ class Predictor:
     def predict(self, table: pd.DataFrame) -> pd.DataFrame:
         """A row for each of the table's, under its index; or, if rows were averaged, by station and time."""
         require(isinstance(table, pd.DataFrame), "Give a DataFrame with the columns of the study's file.")
-        predictions = self.model.forecast(read_measurements(table, **self.reading))
-        predictions = predictions.astype({"station": str})
+        predictions = predict(self.model, table, **self.reading).table.astype({"station": str})
         rows = self._rows_read(table, predictions)
         if rows is None:
             return predictions.set_index(["station", "start"], drop=False).rename_axis([None, None])

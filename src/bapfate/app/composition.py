@@ -1,3 +1,0 @@
-"""Moved."""
-
-from bapfate.app.config import CONF, compose, flatten, unknown_key  # noqa: F401

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from bapfate.app.staging import writing  # noqa: F401

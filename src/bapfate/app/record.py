@@ -1,3 +1,0 @@
-"""Moved."""
-
-from bapfate.app.provenance import Record  # noqa: F401
