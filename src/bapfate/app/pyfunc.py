@@ -49,7 +49,7 @@ def write_mlflow_files(folder: Path, model: Model, data: DataSettings, versions:
     }
     outputs = [{"name": name, "type": kind} for name, kind in OUTPUTS.items()]
     outputs += [{"name": "note", "type": "string"}] if model.simulated else []
-    inputs = _inputs(model, data)
+    inputs = _inputs(model, data.paths or [folder.with_name("samples.csv")])
     files = {
         "MLmodel": {
             "flavors": {"python_function": flavour},
@@ -76,19 +76,19 @@ def write_mlflow_files(folder: Path, model: Model, data: DataSettings, versions:
     (folder / "requirements.txt").write_text("\n".join(requirements) + "\n", encoding="utf-8")
 
 
-def _inputs(model: Model, data: DataSettings) -> list[dict[str, object]] | None:
+def _inputs(model: Model, files: Sequence[Path]) -> list[dict[str, object]] | None:
     """MLflow drops the columns that a signature does not name, so it names them only if all are known.
 
     Their type is left open, since MLflow refuses whole numbers for a double, and "<0.1" is a value too.
     """
     predictors = [term.name for term in model.design.predictors]
-    header = [*predictors, model.target.name, "date"] if data.path is None else []
-    if len(data.paths) == 1:
+    header: list[str] = []
+    if len(files) == 1:
         with suppress(OSError, ValueError):  # not plain CSV
-            header = list(pd.read_csv(data.paths[0], nrows=0))
+            header = list(pd.read_csv(files[0], nrows=0))
     if not set(predictors) <= set(header):
         return None
-    names = dict.fromkeys([*header, *KEYS])
+    names = dict.fromkeys([*header, *KEYS, "date"])
     return [{"name": name, "type": "any", "required": name in predictors} for name in names]
 
 
