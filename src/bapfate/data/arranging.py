@@ -20,7 +20,7 @@ from bapfate.data.samples import Suspect
 from bapfate.data.screening import screened_predictors, without_stray_dates
 from bapfate.data.settings import DataSettings
 from bapfate.data.surroundings import with_all_periods
-from bapfate.data.units import Step, unit_steps
+from bapfate.data.unit_steps import Step, checked_units
 from bapfate.data.weather import weather_at
 from bapfate.errors import InputError
 
@@ -68,9 +68,10 @@ def arrange(
 
     def prepared(table: Part) -> Part:
         if target and settings.screen:
-            steps.extend(unit_steps(table, target))
+            table, stretches, unsettled = checked_units(table, target)
             table, wild = screened_predictors(table, target)
-            suspects.extend(wild)
+            suspects.extend([*stretches, *wild])
+            steps.extend(unsettled)
         table = without_calm_directions(table)
         return replace(table, history=derive_history(table))
 

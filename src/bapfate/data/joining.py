@@ -175,6 +175,11 @@ def join(lead: Part, link: Link, coverage: float) -> Part:
     other = average(other, windows, dict.fromkeys(other.columns, coverage * ((end - start) / DAY)))
     if not windows.are_single:
         notes.append(f"{shortlist(other.columns)} from {other.place}: averaged over each sample's period.")
+    if link.table.usual_days > 1.5 * lead.usual_days:
+        notes.append(
+            f"{shortlist(other.columns)} from {other.place}: each value covers a longer time than a row, and "
+            "stands on all the rows within it."
+        )
     other = other.renamed({name: f"{name} ({other.name})" for name in other.columns if name in lead.columns})
     return replace(
         lead,

@@ -21,11 +21,13 @@ from bapfate.data.notes import closed, reading_notes, target_notes
 from bapfate.data.omissions import omissions
 from bapfate.data.parts import Part, conformed
 from bapfate.data.pools import mark_pooled, merge_pools
-from bapfate.data.quantities import PAHS, candidates
+from bapfate.data.quantities import candidates
 from bapfate.data.samples import Column, Measurements, Preparation, Samples, Suspect
 from bapfate.data.screening import doubted_targets, suspects_note, without
 from bapfate.data.settings import DataSettings, listed
-from bapfate.data.units import step_message, with_given_units
+from bapfate.data.unit_steps import step_message
+from bapfate.data.units import with_given_units
+from bapfate.data.vocabulary import PAHS
 from bapfate.errors import InputError, require, require_choice
 
 log = logging.getLogger(__name__)

@@ -28,8 +28,6 @@ class Part(Measurements):
     provider: str = ""
     """The network or service, if it was recognised."""
     zone: tzinfo | None = None
-    named: bool = True
-    """False if the station's name is only the file's."""
     tallies: Mapping[tuple[str, str], int] = field(default_factory=dict)
     """How many values met with a routine change, by change and column. All files' make one note."""
 

@@ -19,7 +19,7 @@ BEARING = "° from north"
 """The unit of a direction whose name does not show it to be one."""
 
 Kind = Literal["pollutant", "weather", "other"]
-Action = Literal["sample set aside", "value set aside", "date set aside", "kept"]
+Action = Literal["sample set aside", "value set aside", "stretch set aside", "date set aside", "kept"]
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,8 @@ class Measurements(Displayed):
     """The detection limit of each flagged value, or NaN. Holds only the columns that have a known one."""
     history: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """By weather column: the terms derived from it, with a row for each row. Only the model reads them."""
+    named: bool = True
+    """False if the station's name is only the file's."""
     left_out: Mapping[str, str] = field(default_factory=dict)
     """The reason, by column of the files."""
 
@@ -197,6 +199,9 @@ class Suspect:
     value: float
     reason: str
     action: Action
+    annual_mean: float = np.nan
+    annual_mean_with_it: float = np.nan
+    """For a sample that was set aside: the mean of its station's samples in its year, without and with it."""
 
 
 @dataclass(frozen=True)

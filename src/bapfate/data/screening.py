@@ -6,25 +6,29 @@ and lasts. No model of the study takes part, and a predictor is never judged by 
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bapfate.data.names import counted, shortlist
 from bapfate.data.parts import Part
-from bapfate.data.quantities import PAHS
 from bapfate.data.samples import DAY, Action, Column, Suspect
 from bapfate.data.seasons import YEAR_DAYS
+from bapfate.data.vocabulary import PAHS
 
 FEWEST_RESULTS = 15
 LONE_SHARE, LONE_COUNT = 0.005, 3
 """At most this many of a station's highest results can be lone ones."""
-# Chosen with experiments/screening.py, as multiples of the expected value or of the rest of the record.
-WILD, DOUBTED, HOPELESS = 25, 12, 300
-WILD_PREDICTOR = 50
-ABOVE_RECORD = 1.5
-ABOVE_NEIGHBOURS = 5
-SCATTERS = 5
+# Chosen with experiments/screening.py. Of 50,000 real samples of B[a]P, the wildest is 23 times the expected
+# value and twice the rest of its record. Of hundredfold slips, 98% are over 20 times the expected value.
+WILD, DOUBTED, WILD_PREDICTOR = 20, 12, 50
+"""Times the expected value."""
+HIGH, FAR, HOPELESS = 1.5, 5, 300
+"""Times the rest of the record: enough to be looked at, for a doubted value to go, and for any value to go."""
+ABOVE_NEIGHBOURS = 3
+SCATTERS = 3
 BEYOND_RANGE = 50
 """For columns that are no concentrations, in ranges of their other values. A cloudburst reaches 10."""
 AROUND = 3
@@ -32,28 +36,55 @@ FITTED_ROWS = 2_000
 LONE_DATES = 3
 
 
-def screened_predictors(part: Part, target: str | None) -> tuple[Part, list[Suspect]]:
+class _Doubt(NamedTuple):
+    rows: np.ndarray
+    reason: str
+    above_expected: float = np.inf
+    above_record: float = np.inf
+
+
+def screened_predictors(part: Part, target: str) -> tuple[Part, list[Suspect]]:
     """Without wild values in the other columns. Their rows stay."""
     suspects = []
     for name, column in part.columns.items():
         if name == target or column.is_direction:
             continue
-        found = _wild(part, name, target) if column.kind == "pollutant" else _out_of_range(part, name)
-        wild = [(rows, reason) for rows, reason, excess in found if excess >= WILD_PREDICTOR]
-        suspects += [_suspect(part, name, rows, reason, "value set aside") for rows, reason in wild]
-        if wild:
-            part = part.blanked(name, np.concatenate([rows for rows, _ in wild]))
+        doubts = _wild(part, name, target) if column.kind == "pollutant" else _out_of_range(part, name)
+        if wild := [doubt for doubt in doubts if doubt.above_expected >= WILD_PREDICTOR]:
+            suspects += [_suspect(part, name, doubt, "value set aside") for doubt in wild]
+            part = part.blanked(name, np.concatenate([doubt.rows for doubt in wild]))
     return part, suspects
 
 
 def doubted_targets(data: Part, target: str) -> list[Suspect]:
     is_concentration = data.columns[target].kind != "weather"
-    found = _wild(data, target, target) if is_concentration else _out_of_range(data, target)
-    return [
-        _suspect(data, target, rows, reason, "sample set aside" if excess >= WILD else "kept")
-        for rows, reason, excess in found
-        if excess >= DOUBTED
+    doubts = list(_wild(data, target, target) if is_concentration else _out_of_range(data, target))
+    is_wrong = [doubt.above_expected >= WILD or doubt.above_record >= FAR for doubt in doubts]
+    suspects = [
+        _suspect(data, target, doubt, "sample set aside" if wrong else "kept")
+        for doubt, wrong in zip(doubts, is_wrong, strict=True)
     ]
+    rest = without(data, suspects)
+    return [
+        _with_annual_means(one, doubt.rows, rest) if wrong else one
+        for one, doubt, wrong in zip(suspects, doubts, is_wrong, strict=True)
+    ]
+
+
+def _with_annual_means(suspect: Suspect, own: np.ndarray, rest: Part) -> Suspect:
+    rows, year = rest.rows_by_station[suspect.station], suspect.start.astype("datetime64[Y]")
+    days = ((np.minimum(rest.end[rows], year + 1) - np.maximum(rest.start[rows], year)) / DAY).clip(0)
+    values = rest.values[suspect.column].to_numpy()[rows]
+    total, time, its_time = (
+        np.nansum(values * days),
+        days[~np.isnan(values)].sum(),
+        days[np.isin(rows, own)].sum(),
+    )
+    return replace(
+        suspect,
+        annual_mean=float(total / time) if time else np.nan,
+        annual_mean_with_it=float((total + suspect.value * its_time) / (time + its_time)),
+    )
 
 
 def without(data: Part, suspects: Sequence[Suspect]) -> Part:
@@ -65,15 +96,15 @@ def without(data: Part, suspects: Sequence[Suspect]) -> Part:
     return data
 
 
-def _suspect(part: Part, name: str, rows: np.ndarray, reason: str, action: Action) -> Suspect:
-    value = float(part.values[name].iloc[rows[0]])
+def _suspect(part: Part, name: str, doubt: _Doubt, action: Action) -> Suspect:
+    first, last = doubt.rows[[0, -1]]
+    value = float(part.values[name].iloc[first])
     return Suspect(
-        str(part.station[rows[0]]), part.start[rows[0]], part.end[rows[-1]], name, value, reason, action
+        str(part.station[first]), part.start[first], part.end[last], name, value, doubt.reason, action
     )
 
 
-def _wild(part: Part, name: str, target: str | None) -> Iterator[tuple[np.ndarray, str, float]]:
-    """The rows of each result that stands out, why, and how many times the expected value it is."""
+def _wild(part: Part, name: str, target: str) -> Iterator[_Doubt]:
     values = part.values[name].to_numpy()
     for own in part.rows_by_station.values():
         series = values[own]
@@ -86,7 +117,7 @@ def _wild(part: Part, name: str, target: str | None) -> Iterator[tuple[np.ndarra
         lone = min(max(LONE_COUNT, int(LONE_SHARE * len(heads))), len(heads) // 10)
         record = np.partition(results, -lone - 1)[-lone - 1]
         # Nothing is expected to be lower than the record's low values.
-        is_high = results > max(ABOVE_RECORD * record, DOUBTED * np.partition(results, lone)[lone])
+        is_high = results > max(HIGH * record, DOUBTED * np.partition(results, lone)[lone])
         if not is_high.any():
             continue
         ends = np.r_[heads[1:], len(rows)]
@@ -98,27 +129,26 @@ def _wild(part: Part, name: str, target: str | None) -> Iterator[tuple[np.ndarra
         residuals = np.full(len(heads), np.nan)
         residuals[looked_at] = _residuals(np.log(results[looked_at]), terms, ~is_high[looked_at])
         scatter = 1.4826 * np.nanmedian(np.abs(residuals))
+        highest = results[~is_high].max()
         for at in np.flatnonzero(is_high):
-            if excess := _excess(residuals, at, scatter, results[at] / record):
-                highest = results[~is_high].max()
-                yield (
-                    rows[heads[at] : ends[at]],
-                    f"{excess:,.0f} times what the season, the other columns and the samples around it "
-                    f"suggest; the rest of the record reaches {highest:.3g}",
-                    excess,
-                )
+            above_record = results[at] / highest
+            excess = np.inf if above_record >= HOPELESS else _excess(residuals, at, scatter)
+            if excess >= DOUBTED:
+                reason = f"the rest of the record reaches {highest:.3g}"
+                if excess < np.inf:
+                    reason += f", and the season and the other data suggest {results[at] / excess:.2g}"
+                yield _Doubt(rows[heads[at] : ends[at]], reason, excess, above_record)
 
 
-def _excess(residuals: np.ndarray, at: int, scatter: float, above_record: float) -> float | None:
+def _excess(residuals: np.ndarray, at: int, scatter: float) -> float:
+    """How many times the expected value it is; 0 if a neighbour is high too, or the record is that noisy."""
     before, after = residuals[max(at - AROUND, 0) : at], residuals[at + 1 : at + 1 + AROUND]
     excess = residuals[at] - max(np.median(np.r_[before, after]), 0)
     is_lone = residuals[at] - np.r_[before[-1:], after[:1]].max() >= np.log(ABOVE_NEIGHBOURS)
-    if above_record >= HOPELESS:
-        return max(float(np.exp(excess)), above_record)
-    return float(np.exp(excess)) if is_lone and excess >= SCATTERS * scatter else None
+    return float(np.exp(excess)) if is_lone and excess >= SCATTERS * scatter else 0
 
 
-def _terms(part: Part, judged: Column, target: str | None, rows: np.ndarray) -> np.ndarray:
+def _terms(part: Part, judged: Column, target: str, rows: np.ndarray) -> np.ndarray:
     """The season, the logarithms of other pollutants, and the weather. Gaps get the usual value."""
     angle = 2 * np.pi * (part.start[rows] - part.start[0]) / DAY / YEAR_DAYS
     terms = [np.cos(angle), np.sin(angle)]
@@ -144,7 +174,7 @@ def _residuals(logs: np.ndarray, terms: np.ndarray, fitted: np.ndarray) -> np.nd
     return centred - scaled @ np.linalg.solve(gram, scaled[fitted].T @ centred[fitted])
 
 
-def _out_of_range(part: Part, name: str) -> Iterator[tuple[np.ndarray, str, float]]:
+def _out_of_range(part: Part, name: str) -> Iterator[_Doubt]:
     values = part.values[name].to_numpy()
     some = values[:: len(values) // (10 * FITTED_ROWS) + 1]
     distinct = np.unique(some[~np.isnan(some)])
@@ -154,7 +184,7 @@ def _out_of_range(part: Part, name: str) -> Iterator[tuple[np.ndarray, str, floa
     low, high = distinct[lone], distinct[-lone - 1]
     margin = BEYOND_RANGE * (high - low)
     for row in np.flatnonzero((values > high + margin) | (values < low - margin)):
-        yield np.array([row]), f"nearly all other values lie between {low:.3g} and {high:.3g}", np.inf
+        yield _Doubt(np.array([row]), f"nearly all other values lie between {low:.3g} and {high:.3g}")
 
 
 def without_stray_dates(part: Part, target: str) -> tuple[Part, list[Suspect]]:
@@ -172,7 +202,7 @@ def without_stray_dates(part: Part, target: str) -> tuple[Part, list[Suspect]]:
         return part, []
     is_stray = np.isin(days, list(reasons))
     suspects = [
-        _suspect(part, target, np.array([row]), reasons[days[row]], "date set aside")
+        _suspect(part, target, _Doubt(np.array([row]), reasons[days[row]]), "date set aside")
         for row in np.flatnonzero(is_stray)
     ]
     return part.take(~is_stray), suspects
@@ -192,9 +222,9 @@ def _why_stray(date: np.datetime64, record: np.ndarray) -> str | None:
 
 def suspects_note(suspects: Collection[Suspect], stations: int) -> list[str]:
     def told(one: Suspect) -> str:
-        place = f" at {one.station}" * (stations > 1)
-        subject = "the row of" if one.action == "date set aside" else f"{one.column} {one.value:.4g} on"
-        return f"{subject} {one.start!s:.10}{place}"
+        subjects = {"date set aside": "the row of", "stretch set aside": f"{one.column} from"}
+        subject = subjects.get(one.action, f"{one.column} {one.value:.4g} on")
+        return f"{subject} {one.start!s:.10}{f' at {one.station}' * (stations > 1)}"
 
     aside = [one for one in suspects if one.action != "kept"]
     kept = [told(one) for one in suspects if one.action == "kept"]
@@ -202,8 +232,8 @@ def suspects_note(suspects: Collection[Suspect], stations: int) -> list[str]:
     if aside:
         why = f" ({aside[0].reason})" * (len(aside) == 1)
         notes.append(
-            f"Set aside as probably wrong: {shortlist(list(map(told, aside)), 5)}{why}. "
-            "suspects.csv has the details, and data.screen=false keeps everything."
+            f"Set aside as probably wrong: {shortlist(list(map(told, aside)), 5)}{why}. A run lists the "
+            "reasons in suspects.csv, and data.screen=false keeps everything."
         )
     if kept:
         notes.append(f"Kept {counted(len(kept), 'high value')} worth checking: {shortlist(kept, 3)}.")

@@ -1,30 +1,19 @@
-"""Units that the user gives, that a file leaves unsaid, and that change within a record."""
+"""Units that the user gives, and that one file of several leaves unsaid."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Mapping, Sequence
 from numbers import Real
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 
 from bapfate.data.choosing import find_column
-from bapfate.data.names import conversion, find_name, known_unit, matching, plain, shortlist, split_unit
+from bapfate.data.names import conversion, find_name, known_unit, matching, shortlist, split_unit
 from bapfate.data.parts import Part, identity
 from bapfate.data.quantities import assumed_unit, candidates
-from bapfate.data.samples import DAY, Column
 from bapfate.data.settings import DataSettings
 from bapfate.errors import InputError, require
 
 SCALE_FORMS = '"data.scale={bap:1000}", or from a date on "data.scale={bap:{2019-01-01:0.001}}"'
-LEAST_STEP = 200
-"""Units of concentration are a thousandfold apart. No real record at hand steps by this much."""
-LEAST_WEATHER_STEPS = {"pressure": 8, "humidity": 50}
-"""From kPa to hPa, and from a fraction to per cent."""
-SIDE = 5
-"""Results on each side of a step. Fewer are lone values, which screening takes."""
-LOOKED_AT = 500
 
 
 def with_given_units(parts: Sequence[Part], settings: DataSettings) -> list[Part]:
@@ -125,89 +114,3 @@ def _with_unstated_units(parts: list[Part]) -> list[Part]:
                     )
                 )
     return parts
-
-
-@dataclass(frozen=True)
-class Step:
-    """A lasting jump that only a change of unit explains."""
-
-    place: str
-    column: Column
-    station: str | None
-    """None if it is the only one."""
-    start: np.datetime64
-    ratio: float
-
-
-def unit_steps(part: Part, target: str | None) -> list[Step]:
-    steps = []
-    for name, column in part.columns.items():
-        is_concentration = column.kind == "pollutant" or (name == target and column.kind == "other")
-        least = LEAST_STEP if is_concentration else LEAST_WEATHER_STEPS.get(column.quantity or "")
-        if least is None:
-            continue
-        values = np.where(part.censored.get(name, False), np.nan, part.values[name])
-        for station, rows in part.rows_by_station.items():
-            steps += [
-                Step(part.place, column, station if len(part.stations) > 1 else None, start, ratio)
-                for start, ratio in _steps(values, part.start, rows, np.log(least))
-            ]
-    return steps
-
-
-def _steps(
-    values: np.ndarray, times: np.ndarray, rows: np.ndarray, least: float
-) -> Iterator[tuple[np.datetime64, float]]:
-    some = rows[:: len(rows) // LOOKED_AT + 1]
-    some = some[values[some] > 0]
-    some = some[np.diff(values[some], prepend=0) != 0]
-    logs = np.log(values[some])
-    if len(some) < 2 * SIDE or np.ptp(logs) < least:
-        return
-    medians = np.median(sliding_window_view(logs, SIDE), axis=1)
-    jumps = np.pad(medians[SIDE:] - medians[:-SIDE], (SIDE, SIDE - 1))
-    sharpness = np.diff(logs, prepend=logs[0]) * np.sign(jumps) * (np.abs(jumps) > 0.8 * least)
-    sharpest = sliding_window_view(np.pad(sharpness, SIDE - 1), 2 * SIDE - 1).max(axis=1)
-    edges = np.r_[0, np.flatnonzero((sharpness > 0) & (sharpness == sharpest)), len(some)]
-    # Over a long gap, the change of season can hide much of a step, or look like one.
-    after_gap = np.diff(times[some], prepend=times[some[0]]) > 45 * DAY
-    months = times[some].astype("datetime64[M]").astype(int) % 12
-    found = []
-    for at in np.union1d(edges[1:-1], np.flatnonzero(after_gap & (jumps != 0))):
-        before, after = slice(edges[edges < at][-1], at), slice(at, edges[edges > at][0])
-        sides = [pd.Series(logs[side]).groupby(months[side]).median() for side in (before, after)]
-        by_month = (sides[1] - sides[0]).dropna()
-        size = by_month.median() if len(by_month) else jumps[at]
-        if abs(size) >= least * (1.2 if after_gap[at] and by_month.empty else 1):
-            found.append((at, size))
-    sharp = [(at, size) for at, size in found if at in edges]
-    for at, size in sharp or sorted(found, key=lambda step: -jumps[step[0]] * np.sign(step[1]))[:1]:
-        between = rows[(rows >= some[at - 1]) & (rows <= some[at])]
-        between = between[values[between] > 0]
-        first = between[np.argmax(np.diff(np.log(values[between])) * np.sign(size)) + 1]
-        yield times[first], float(np.exp(size))
-
-
-def step_message(steps: Sequence[Step]) -> str:
-    """Names the first step, and the key that undoes all those of its column."""
-    first = steps[0]
-    apart = 10.0 if first.column.kind == "weather" else 1000.0
-    keys = []
-    for station, own in groupby(
-        (one for one in steps if one.column == first.column), lambda one: one.station
-    ):
-        power, dated = 0, []
-        for step in own:
-            power -= round(np.log(step.ratio) / np.log(apart))
-            # A key cannot hold a colon.
-            since = f"{step.start!s:.16}".replace(":", "").removesuffix("T0000")
-            dated.append(f"{since}:{apart**power:g}")
-        keys.append(",".join(dated) if station is None else f"{plain(station)}:{{{','.join(dated)}}}")
-    size = float(f"{max(first.ratio, 1 / first.ratio):.1g}")
-    return (
-        f"{first.place}: {first.column.name}{f' at {first.station}' * bool(first.station)} is about "
-        f"{size:,.0f} times {'higher' if first.ratio > 1 else 'lower'} from {first.start!s:.10} on, as if "
-        f'its unit changed. To bring it to the earlier unit, set "data.scale='
-        f'{{{plain(split_unit(first.column.name)[0])}:{{{",".join(keys)}}}}}". '
-        "If the step is real, set data.screen=false."
-    )

@@ -1,0 +1,155 @@
+"""A change of unit within a record, which a model would take for a sharp limit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from bapfate.data.names import plain, split_unit
+from bapfate.data.parts import Part
+from bapfate.data.samples import DAY, Column, Suspect
+
+LEAST_STEP = 350
+"""Units of concentration are a thousandfold apart. The start of a Polish summer can bring a step of 330."""
+LEAST_WEATHER_STEPS = {"pressure": 8, "humidity": 50}
+"""From kPa to hPa, and from a fraction to per cent."""
+SIDE = 5
+"""Results on each side of a step. Fewer are lone values, which screening takes."""
+FEWEST_STATIONS = 4
+"""With these, the others show which side of one station's step is right."""
+LOOKED_AT = 500
+
+
+@dataclass(frozen=True)
+class Step:
+    """A lasting jump that only a change of unit explains."""
+
+    place: str
+    column: Column
+    station: str | None
+    """None if it is the only one."""
+    start: np.datetime64
+    ratio: float
+
+
+def checked_units(part: Part, target: str) -> tuple[Part, list[Suspect], list[Step]]:
+    """In a network, the stretches that are in another unit are set aside. Other steps are for the user."""
+    suspects, unsettled = [], []
+    for name, column in part.columns.items():
+        is_concentration = column.kind == "pollutant" or (name == target and column.kind == "other")
+        least = LEAST_STEP if is_concentration else LEAST_WEATHER_STEPS.get(column.quantity or "")
+        if least is None:
+            continue
+        values = np.where(part.censored.get(name, False), np.nan, part.values[name])
+        records = {station: rows[values[rows] > 0] for station, rows in part.rows_by_station.items()}
+        records = {station: rows for station, rows in records.items() if len(rows)}
+        steps = {
+            station: list(_steps(values, part.start, rows, np.log(least)))
+            for station, rows in records.items()
+        }
+        if len(records) >= FEWEST_STATIONS and sum(map(bool, steps.values())) < len(records) / 2:
+            usual = np.median([_level(values, rows) for rows in records.values()])
+            for station, rows in records.items():
+                for odd in _odd_stretches(values, rows, [row for row, _ in steps[station]], usual, least):
+                    suspects.append(_suspect(part, name, odd, _level(values, odd), usual))
+                    own = part.rows_by_station[station]
+                    part = part.blanked(name, own[(own >= odd[0]) & (own <= odd[-1])])
+        else:
+            unsettled += [
+                Step(part.place, column, station if len(part.stations) > 1 else None, part.start[row], ratio)
+                for station, own in steps.items()
+                for row, ratio in own
+            ]
+    return part, suspects, unsettled
+
+
+def _level(values: np.ndarray, rows: np.ndarray) -> float:
+    return float(np.median(values[rows[:: len(rows) // LOOKED_AT + 1]]))
+
+
+def _odd_stretches(
+    values: np.ndarray, rows: np.ndarray, steps: Sequence[int], usual: float, least: float
+) -> list[np.ndarray]:
+    """A whole station may be far cleaner than the others, but not that much dirtier."""
+    if not steps:
+        return [rows] if _level(values, rows) > least * usual else []
+    stretches = [
+        rows[first:after] for first, after in pairwise([0, *np.searchsorted(rows, steps), len(rows)])
+    ]
+    off = np.log([_level(values, stretch) / usual for stretch in stretches])
+    is_odd = np.abs(off - off[np.abs(off).argmin()]) > np.log(least) / 2
+    return [stretch for stretch, odd in zip(stretches, is_odd, strict=True) if odd]
+
+
+def _suspect(part: Part, name: str, rows: np.ndarray, level: float, usual: float) -> Suspect:
+    start, end = part.start[rows[0]], part.end[rows[-1]]
+    reason = (
+        f"its {len(rows):,} values up to {end - 1!s:.10} seem to be in another unit: their median is "
+        f"{level:.2g}, and the stations' is {usual:.2g}; data.scale converts them"
+    )
+    return Suspect(str(part.station[rows[0]]), start, end, name, level, reason, "stretch set aside")
+
+
+def _steps(
+    values: np.ndarray, times: np.ndarray, rows: np.ndarray, least: float
+) -> Iterator[tuple[int, float]]:
+    """The first row after each step, and the ratio. `least` is a logarithm."""
+    some = rows[:: len(rows) // LOOKED_AT + 1]
+    some = some[np.diff(values[some], prepend=0) != 0]
+    logs = np.log(values[some])
+    if len(some) < 2 * SIDE or np.ptp(logs) < least:
+        return
+    _, low, median, high, _ = np.sort(sliding_window_view(logs, SIDE)).T
+    jumps, rise, fall = (
+        np.pad(after[SIDE:] - before[:-SIDE], (SIDE, SIDE - 1))
+        for before, after in ((median, median), (high, low), (low, high))
+    )
+    # A tiny stand-in for non-detects moves the median as far, but ordinary values remain in between.
+    is_jump = (np.abs(jumps) > 0.75 * least) & (np.maximum(rise, -fall) > 0.5 * least)
+    sharpness = np.diff(logs, prepend=logs[0]) * np.sign(jumps) * is_jump
+    sharpest = sliding_window_view(np.pad(sharpness, SIDE - 1), 2 * SIDE - 1).max(axis=1)
+    edges = np.r_[0, np.flatnonzero((sharpness > 0) & (sharpness == sharpest)), len(some)]
+    # Over a long gap, the change of season can hide much of a step, or look like one.
+    after_gap = np.diff(times[some], prepend=times[some[0]]) > 45 * DAY
+    months = times[some].astype("datetime64[M]").astype(int) % 12
+    found = []
+    for at in np.union1d(edges[1:-1], np.flatnonzero(after_gap & (jumps != 0))):
+        before, after = slice(edges[edges < at][-1], at), slice(at, edges[edges > at][0])
+        sides = [pd.Series(logs[side]).groupby(months[side]).median() for side in (before, after)]
+        by_month = (sides[1] - sides[0]).dropna()
+        size = by_month.median() if len(by_month) else jumps[at]
+        if abs(size) >= least * (1.1 if after_gap[at] and by_month.empty else 1):
+            found.append((at, size))
+    sharp = [(at, size) for at, size in found if at in edges]
+    for at, size in sharp or sorted(found, key=lambda step: -jumps[step[0]] * np.sign(step[1]))[:1]:
+        between = rows[(rows >= some[at - 1]) & (rows <= some[at])]
+        first = between[np.argmax(np.diff(np.log(values[between])) * np.sign(size)) + 1]
+        yield int(first), float(np.exp(size))
+
+
+def step_message(steps: Sequence[Step]) -> str:
+    """Names the first step, and the key that undoes all those of its column."""
+    first = steps[0]
+    apart = 10.0 if first.column.kind == "weather" else 1000.0
+    keys = []
+    for station, own in groupby(
+        (one for one in steps if one.column == first.column), lambda one: one.station
+    ):
+        power, dated = 0, []
+        for step in own:
+            power -= round(np.log(step.ratio) / np.log(apart))
+            # A key cannot hold a colon.
+            since = f"{step.start!s:.16}".replace(":", "").removesuffix("T0000")
+            dated.append(f"{since}:{apart**power:g}")
+        keys.append(",".join(dated) if station is None else f"{plain(station)}:{{{','.join(dated)}}}")
+    size = float(f"{max(first.ratio, 1 / first.ratio):.1g}")
+    return (
+        f"{first.place}: {first.column.name}{f' at {first.station}' * bool(first.station)} is about "
+        f"{size:,.0f} times {'higher' if first.ratio > 1 else 'lower'} from {first.start!s:.10} on, as if "
+        f'its unit changed. To bring it to the earlier unit, set "data.scale='
+        f'{{{plain(split_unit(first.column.name)[0])}:{{{",".join(keys)}}}}}". '
+        "If the step is real, set data.screen=false."
+    )
