@@ -148,3 +148,33 @@ def test_files_without_a_common_time_are_refused(write, daily, hourly):
     late = hourly.assign(time=hourly["time"] + pd.Timedelta(days=400))
     with pytest.raises(InputError, match=r"weather\.csv \(2021-02-08 .* shares no time with station\.csv"):
         read([write(daily), write(late, "weather.csv")])
+
+
+def test_directions_of_one_time_are_averaged_on_the_circle(parse):
+    text = "date,wd,pm10\n2021-03-01,355,10\n2021-03-01,5,20\n2021-03-02,90,30\n2021-03-02,270,30"
+    assert_allclose(parse(text, duplicates="mean").values, [[0, 15], [np.nan, 30]])
+
+
+@pytest.mark.parametrize("long", [False, True])
+def test_a_calm_has_no_direction_and_no_weight(long):
+    speed, direction = [0] * 24 + [0] * 12 + [1] * 6 + [3] * 6, [0] * 36 + [180] * 6 + [90] * 6
+    hours = pd.DataFrame(
+        {"time": pd.date_range("2021-03-01", periods=48, freq="h"), "ws": speed, "wd": direction}
+    )
+    hours = hours.melt("time", var_name="parameter") if long else hours
+    assert list(read_measurements(hours).values["wd"].isna()) == [one == 0 for one in speed]
+    days = pd.DataFrame({"date": pd.date_range("2021-03-01", periods=2), "bap": [1.5, 2.5]})
+    assert_allclose(read_measurements([days, hours]).values["wd"], [np.nan, np.degrees(np.arctan2(3, -1))])
+
+
+def test_a_limit_follows_its_value_through_stacking_conversion_and_averaging(write):
+    first = write("date,BaP (ng/m3)\n2021-03-01,<0.2\n2021-03-02,<0.4", "a.csv")
+    second = write("date,BaP (pg/m3)\n2021-04-01,<100\n2021-04-02,900", "b.csv")
+    assert_allclose(read_measurements([second, first]).limits.iloc[:, 0], [200, 400, 100, np.nan])
+    assert_allclose(read_measurements([first, second], resample="monthly").limits.iloc[:, 0], [0.3, np.nan])
+
+
+def test_one_pollutant_in_two_sizes_of_particle_stays_two_columns(daily):
+    table = daily.rename(columns={"bap": "BaP in PM10"}).assign(**{"BaP in PM2.5": daily["bap"] / 2})
+    data = read_measurements(table.melt("date", var_name="parameter"), target="BaP in PM10")
+    assert_allclose(data.values["BaP in PM2.5"], data.values["BaP in PM10"] / 2)

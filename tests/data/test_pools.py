@@ -97,3 +97,23 @@ def test_pools_whose_days_differ_by_their_air_volumes():
     weekly = results(30) * np.tile([1, 8], 15)
     samples = read(series(np.repeat(weekly, 7) * np.random.default_rng(1).normal(1, 0.002, 210)))
     assert_allclose(samples.observed, weekly, rtol=0.005)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("share", [0.05, 0.5])
+def test_pools_whose_days_differ_in_the_last_digit(seed, share):
+    rng = np.random.default_rng(seed)
+    weekly = (results(40, seed) / 2 + 0.05).round(2)
+    weekly = weekly[np.abs(np.diff(weekly, prepend=0)) > 0.025]
+    days = np.repeat(weekly, 7) + 0.01 * (rng.random(7 * len(weekly)) < share)
+    samples = read(series(days.round(2)))
+    assert set(samples.days) == {7}
+    assert_allclose(samples.observed, weekly, atol=0.011)
+
+
+def test_a_result_on_one_day_of_each_week_is_asked_about():
+    once = np.where(np.arange(210) % 7, np.nan, np.repeat(results(30), 7))
+    assert "set data.duration=7D" in read(series(once)).notes[0]
+    assert "data.duration" not in " ".join(
+        read(series(np.where(np.arange(210) % 6, np.nan, results(210)))).notes
+    )

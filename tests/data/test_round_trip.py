@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from bapfate.data import DataSettings, load, read, read_measurements, samples_table
-from bapfate.data.writing import write_csv
+from bapfate.data.writing import write_csv, write_table
+from bapfate.errors import InputError
 
 NAMES = ["B[a]P (ng/m3)", "PM2.5", "temp", "=cost", "-x", "'+y", "a,b", 'say "z"', "Prędkość", "end", "<1 um"]
 FORMATS = ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d %b %Y", "%B %d, %Y", "%Y%m%d", "%d/%m/%y"]
@@ -139,3 +140,21 @@ def test_written_text_stays_text(tmp_path):
         '"a,""b""",\'-x,,False,',
         ',"(1, 2)",inf,True,2021-03-05T00:00:00',
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "opens_with"),
+    [("a.csv", b"station,"), ("a.tsv", b"station\t"), ("a.CSV.gz", b"\x1f\x8b"), ("a.parquet", b"PAR1")],
+)
+def test_a_table_is_written_as_its_ending_says(tmp_path, daily, name, opens_with):
+    samples = read(daily)
+    write_table(samples_table(samples), tmp_path / name)
+    assert (tmp_path / name).read_bytes().startswith(opens_with)
+    assert read(tmp_path / name).digest() == samples.digest()
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.zip", "a.parquet.gz", "a"])
+def test_other_endings_are_refused(tmp_path, daily, name):
+    with pytest.raises(InputError, match=r"Name a \.csv"):
+        write_table(daily, tmp_path / name)
+    assert not list(tmp_path.iterdir())

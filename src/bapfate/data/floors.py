@@ -11,11 +11,12 @@ import numpy as np
 from bapfate.data.parts import Part
 from bapfate.data.samples import Floor
 
-LEAST_SHARE, FEWEST_ROWS = 0.05, 5
+LEAST_SHARE, FEWEST_RESULTS = 0.05, 5
 HEAP, GAP = 1.25, 1.75
 """As multiples of the floor. At Wrocław, heaps reach 1.2 times their median, and results start at 2."""
 SPIKE = 4
 """How much commoner than the next values the lowest must be. Rounding alone makes it up to about 3."""
+LONGEST_POOL = 62
 LOOKED_AT = 500
 
 
@@ -41,7 +42,7 @@ def with_floors(data: Part, names: Collection[str]) -> Part:
 def _floor(series: np.ndarray) -> tuple[float, float] | None:
     """The usual value on the floor, and the highest."""
     series = series[~np.isnan(series)]
-    if len(series) < 2 * FEWEST_ROWS:
+    if len(series) < 2 * FEWEST_RESULTS:
         return None
     ordered = np.sort(series)
     low = ordered[int(len(ordered) * LEAST_SHARE * 0.6)]
@@ -52,22 +53,16 @@ def _floor(series: np.ndarray) -> tuple[float, float] | None:
     heap, gap, beyond = np.diff(
         np.searchsorted(ordered, level * np.array([HEAP, GAP, 2 * GAP]), "right"), prepend=0
     )
-    is_ragged = heap > 0 and ordered[0] < ordered[heap - 1]
-    if (
-        is_ragged
-        and gap <= heap / 5
-        and beyond >= max(3, 2 * gap)
-        and _is_common(series, ordered[heap - 1], 5)
-    ):
+    has_gap = gap <= heap / 5 and beyond >= max(3, 4 * gap)
+    is_ragged = heap >= LEAST_SHARE * len(series) and ordered[0] < ordered[heap - 1]
+    if has_gap and is_ragged and _results(series, ordered[heap - 1]) >= FEWEST_RESULTS:
         return float(level), float(ordered[heap - 1])
-    values, counts = np.unique(ordered[ordered >= low], return_counts=True)
-    above = counts[1:4]
-    is_spike = counts[0] >= max(LEAST_SHARE * len(series), FEWEST_ROWS, SPIKE * above.sum() / 3)
-    return (float(low), float(low)) if len(values) > 3 and is_spike and _is_common(series, low, 3) else None
+    counts = np.unique(ordered[ordered >= low], return_counts=True)[1]
+    is_spike = len(counts) > 3 and counts[0] >= max(LEAST_SHARE * len(series), SPIKE * counts[1:4].mean())
+    is_repeated = counts[0] >= FEWEST_RESULTS and (_results(series, low) >= 3 or counts[0] > LONGEST_POOL)
+    return (float(low), float(low)) if is_spike and is_repeated else None
 
 
-def _is_common(series: np.ndarray, highest: float, results: int) -> bool:
-    """One pooled result fills many rows, so there must be several, or more rows than a pool has."""
-    on_floor = series <= highest
-    distinct = (on_floor & (np.diff(series, prepend=np.inf) != 0)).sum()
-    return on_floor.mean() >= LEAST_SHARE and (distinct >= results or on_floor.sum() > 62)
+def _results(series: np.ndarray, highest: float) -> int:
+    """How many are that low, if a pooled result counts once."""
+    return int(((series <= highest) & (np.diff(series, prepend=np.inf) != 0)).sum())

@@ -11,7 +11,7 @@ from bapfate.data.gathering import gather
 from bapfate.data.loading import Understanding, understand
 from bapfate.data.names import counted, shortlist, split_unit
 from bapfate.data.parts import Part
-from bapfate.data.quantities import recognise
+from bapfate.data.quantities import quantity_of
 from bapfate.data.samples import DAY, Measurements, Samples
 from bapfate.data.settings import DataSettings
 from bapfate.data.stations import places_of
@@ -123,7 +123,7 @@ def _column_table(understood: Understanding) -> pd.DataFrame:
     roles = dict.fromkeys(understood.predictors, "predictor") | {understood.target or "": "target"}
     rows = []
     for name, column in data.columns.items():
-        values, quantity = data.values[name], recognise(name)
+        values, quantity = data.values[name], quantity_of(column)
         role = roles.get(name, "left out" if understood.target else "measured")
         rows.append(
             {

@@ -26,9 +26,10 @@ LONE_SHARE, LONE_COUNT = 0.005, 3
 WILD, DOUBTED, WILD_PREDICTOR = 20, 12, 50
 """Times the expected value."""
 HIGH, FAR, HOPELESS = 1.5, 5, 300
-"""Times the rest of the record: enough to be looked at, for a doubted value to go, and for any value to go."""
+"""Times the rest of the record: enough to be looked at, for a doubted value to go, and for any to go."""
 ABOVE_NEIGHBOURS = 3
-SCATTERS = 3
+SCATTERS, SCATTERS_IF_FAR = 4.5, 3.5
+"""Robust standard deviations of the logarithm. Chance reaches the first in one of 300,000 samples."""
 BEYOND_RANGE = 50
 """For columns that are no concentrations, in ranges of their other values. A cloudburst reaches 10."""
 AROUND = 3
@@ -128,11 +129,13 @@ def _wild(part: Part, name: str, target: str) -> Iterator[_Doubt]:
         terms = _terms(part, part.columns[name], target, rows[(heads + ends - 1)[looked_at] // 2])
         residuals = np.full(len(heads), np.nan)
         residuals[looked_at] = _residuals(np.log(results[looked_at]), terms, ~is_high[looked_at])
-        scatter = 1.4826 * np.nanmedian(np.abs(residuals))
+        # A short record may look calmer than it is.
+        scatter = 1.4826 * np.nanmedian(np.abs(residuals)) * (1 + len(looked_at) ** -0.5)
         highest = results[~is_high].max()
         for at in np.flatnonzero(is_high):
             above_record = results[at] / highest
-            excess = np.inf if above_record >= HOPELESS else _excess(residuals, at, scatter)
+            least = scatter * (SCATTERS_IF_FAR if above_record >= FAR else SCATTERS)
+            excess = np.inf if above_record >= HOPELESS else _excess(residuals, at, least)
             if excess >= DOUBTED:
                 reason = f"the rest of the record reaches {highest:.3g}"
                 if excess < np.inf:
@@ -140,12 +143,12 @@ def _wild(part: Part, name: str, target: str) -> Iterator[_Doubt]:
                 yield _Doubt(rows[heads[at] : ends[at]], reason, excess, above_record)
 
 
-def _excess(residuals: np.ndarray, at: int, scatter: float) -> float:
-    """How many times the expected value it is; 0 if a neighbour is high too, or the record is that noisy."""
+def _excess(residuals: np.ndarray, at: int, least: float) -> float:
+    """How many times the expected value it is; 0 if a neighbour is high too, or its log is under `least`."""
     before, after = residuals[max(at - AROUND, 0) : at], residuals[at + 1 : at + 1 + AROUND]
     excess = residuals[at] - max(np.median(np.r_[before, after]), 0)
     is_lone = residuals[at] - np.r_[before[-1:], after[:1]].max() >= np.log(ABOVE_NEIGHBOURS)
-    return float(np.exp(excess)) if is_lone and excess >= SCATTERS * scatter else 0
+    return float(np.exp(excess)) if is_lone and excess >= least else 0
 
 
 def _terms(part: Part, judged: Column, target: str, rows: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ SIDE = 5
 """Results on each side of a step. Fewer are lone values, which screening takes."""
 FEWEST_STATIONS = 4
 """With these, the others show which side of one station's step is right."""
-LOOKED_AT = 500
+LOOKED_AT = 2_000
 
 
 @dataclass(frozen=True)
