@@ -174,7 +174,9 @@ def test_a_limit_follows_its_value_through_stacking_conversion_and_averaging(wri
     assert_allclose(read_measurements([first, second], resample="monthly").limits.iloc[:, 0], [0.3, np.nan])
 
 
-def test_one_pollutant_in_two_sizes_of_particle_stays_two_columns(daily):
-    table = daily.rename(columns={"bap": "BaP in PM10"}).assign(**{"BaP in PM2.5": daily["bap"] / 2})
-    data = read_measurements(table.melt("date", var_name="parameter"), target="BaP in PM10")
-    assert_allclose(data.values["BaP in PM2.5"], data.values["BaP in PM10"] / 2)
+@pytest.mark.parametrize("other", ["BaP in PM2.5", "BaP gas", "BaP in TSP"])
+def test_one_pollutant_in_two_phases_stays_two_columns(daily, other):
+    table = daily.assign(**{other: daily["bap"] / 2, "BaP in PM10": daily["bap"]}).drop(columns="bap")
+    long = table.melt("date", var_name="parameter")
+    assert_allclose(read(long, target="BaP in PM10").observed, daily["bap"])
+    assert_allclose(read(long, target=other).observed, daily["bap"] / 2)

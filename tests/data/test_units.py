@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from bapfate.app.files import inspect_files
+from bapfate.app.data_files import inspect_files
 from bapfate.data import DataSettings, inspect, read, read_measurements
 from bapfate.errors import InputError
 from tests.data.records import network, times, town

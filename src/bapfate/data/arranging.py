@@ -54,9 +54,10 @@ def arrange(
     parts: Sequence[Part], target: str | None, settings: DataSettings, *, for_neighbours: bool = False
 ) -> Tables:
     """Neighbours borrow no pollutant and fetch nothing, and a table that cannot be joined is passed over."""
-    key = next((identity(part.columns[target]) for part in parts if target in part.columns), None)
+    column = next((part.columns[target] for part in parts if target in part.columns), None)
+    key = column and identity(column)
     groups = at_stations(
-        stack_alike([replace(part, notes=()) for part in parts], key, settings.duplicates), settings
+        stack_alike([replace(part, notes=()) for part in parts], column, settings.duplicates), settings
     )
     lead, *others = without_other_sites(groups, parts, settings) if target else groups
     lead = _located(lead, settings)

@@ -4,8 +4,6 @@ Most laboratories write half the limit, which leaves a heap of values with a gap
 per cent wide where each result was divided by its own air volume. Others write the limit itself.
 """
 
-from collections.abc import Collection
-
 import numpy as np
 
 from bapfate.data.parts import Part
@@ -20,23 +18,22 @@ LONGEST_POOL = 62
 LOOKED_AT = 500
 
 
-def with_floors(data: Part, names: Collection[str]) -> Part:
-    """Each station's years are judged apart."""
+def with_floors(samples: Part, data: Part) -> Part:
+    """The floors are sought in `data`, before any averaging, and each station's years are judged apart."""
     years = data.start.astype("datetime64[Y]").astype(int) + 1970
     records = [
         (station, int(years[own[0]]), own[:: len(own) // LOOKED_AT + 1])
         for station, rows in data.rows_by_station.items()
         for own in np.split(rows, np.flatnonzero(np.diff(years[rows])) + 1)
     ]
-    for name in names:
-        if data.columns[name].kind == "pollutant":
-            values = data.values[name].to_numpy()
-            if name in data.censored:
-                values = np.where(data.censored[name], np.nan, values)
-            found = ((_floor(values[rows]), station, year) for station, year, rows in records)
-            floors = tuple(Floor(*levels, station, year) for levels, station, year in found if levels)
-            data = data.with_column(name, floors=floors)
-    return data
+    for name in data.of_kind("pollutant"):
+        values = data.values[name].to_numpy()
+        if name in data.censored:
+            values = np.where(data.censored[name], np.nan, values)
+        found = ((_floor(values[rows]), station, year) for station, year, rows in records)
+        floors = tuple(Floor(*levels, station, year) for levels, station, year in found if levels)
+        samples = samples.with_column(name, floors=floors)
+    return samples
 
 
 def _floor(series: np.ndarray) -> tuple[float, float] | None:

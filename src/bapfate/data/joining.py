@@ -4,28 +4,30 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from bapfate.data.averaging import average, overlaps
 from bapfate.data.clocks import on_clock
 from bapfate.data.names import find_name, matching, shortlist
-from bapfate.data.parts import Part, stack
-from bapfate.data.samples import DAY
+from bapfate.data.parts import Part, identity, stack
+from bapfate.data.samples import DAY, Column
 from bapfate.data.settings import DataSettings, listed
 from bapfate.data.stations_pairing import needs_pairing, paired
 from bapfate.errors import InputError, require
 
 
-def stack_alike(parts: Sequence[Part], target: str | None, policy: str) -> list[Part]:
-    """Stack the tables that hold the same things. Those with the `target` identity come first."""
+def stack_alike(parts: Sequence[Part], target: Column | None, policy: str) -> list[Part]:
+    """Stack the tables that hold the same things. The target's come first."""
+    key, name = (identity(target), target.name) if target else (None, None)
     groups: list[list[Part]] = []
-    for part in sorted(parts, key=lambda part: target not in part.identities):
-        group = next((group for group in groups if _are_alike(group[0], part, target)), None)
-        if group is None:
-            groups.append([part])
+    for part in sorted(parts, key=lambda part: (name not in part.columns, key not in part.identities)):
+        alike = [group for group in groups if _are_alike(group[0], part, key)]
+        if alike:
+            max(alike, key=lambda group: group[0].columns.keys() == part.columns.keys()).append(part)
         else:
-            group.append(part)
-    return _with_wind_together([stack(group, policy) for group in groups], target)
+            groups.append([part])
+    return _with_wind_together([stack(group, policy) for group in groups], key)
 
 
 def _with_wind_together(tables: list[Part], target: str | None) -> list[Part]:
@@ -48,6 +50,9 @@ def _with_wind_together(tables: list[Part], target: str | None) -> list[Part]:
 
 def _are_alike(one: Part, other: Part, target: str | None) -> bool:
     ours, theirs = one.identities, other.identities
+    # Two variables of one long table, side by side in time, are two things however alike their names.
+    if ours & theirs and one.place == other.place and not one.columns.keys() & other.columns.keys():
+        return not np.isin(one.order_key, other.order_key).any() and one.cadence == other.cadence
     if target in ours or target in theirs:
         # Daily filters and then monthly ones are one record; daily filters and their monthly means are not.
         in_turn = one.end.max() <= other.start.min() or other.end.max() <= one.start.min()

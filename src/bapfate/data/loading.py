@@ -147,9 +147,11 @@ def understand(gathered: Gathered, settings: DataSettings, needs_target: bool) -
 
 
 def _columns_with_target(parts: Sequence[Part], settings: DataSettings) -> Mapping[str, Column]:
-    """Files may spell one target in different ways, so it is sought in the first that has it."""
-    every = {name: column for part in parts for name, column in part.columns.items()}
-    return next((part.columns for part in parts if candidates(settings.target, part.columns)), every)
+    """Files may spell one target in different ways, so it is sought in the first table that has it."""
+    place = next((part.place for part in parts if candidates(settings.target, part.columns)), None)
+    return {
+        name: column for part in parts if place in (None, part.place) for name, column in part.columns.items()
+    }
 
 
 def _measurements(gathered: Gathered, target: str | None, settings: DataSettings) -> tuple[Part, Tables]:
@@ -172,13 +174,21 @@ def _sampled(tables: Tables, target: str, settings: DataSettings) -> tuple[Part,
     )
     # Means of days and months draw on the rows without a target too.
     data = tables.joined(lead if settings.resample else _rows_with(lead, target), settings.coverage)
-    doubted = doubted_targets(data, target) if settings.screen else []
-    data = with_floors(without(data, doubted), data.columns)
-    rows = _rows_with(_resampled(data, settings), target)
-    require(len(rows), f"{lead.place}: no mean of {target} is left. Lower data.coverage.")
-    data = merge_pools(replace(rows, notes=()), target, settings.coverage) if settings.pools else rows
-    data = replace(data, notes=(*data.notes, *rows.notes))
-    return data, [*tables.suspects, *doubted], len(rows) if len(data) < len(rows) else 0
+    rows = _rows_with(data, target)
+    samples = _pooled(rows, target, settings)
+    doubted = doubted_targets(samples, target) if settings.screen else []
+    if settings.resample:
+        rows = _rows_with(_resampled(without(data, doubted), settings), target)
+        require(len(rows), f"{lead.place}: no mean of {target} is left. Lower data.coverage.")
+        samples = _pooled(rows, target, settings)
+    pooled_rows = len(rows) if len(samples) < len(rows) else 0
+    if not settings.resample:
+        samples = _rows_with(without(samples, doubted), target)
+    return with_floors(samples, data), [*tables.suspects, *doubted], pooled_rows
+
+
+def _pooled(rows: Part, target: str, settings: DataSettings) -> Part:
+    return merge_pools(rows, target, settings.coverage) if settings.pools else rows
 
 
 def _rows_with(data: Part, target: str) -> Part:

@@ -1,5 +1,6 @@
 """Measurements from one table, and how tables of one kind become one."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
@@ -17,6 +18,11 @@ from bapfate.data.samples import DAY, Column, Kind, Measurements
 from bapfate.errors import InputError
 
 BY_STATION = ("coordinates", "sites", "countries")
+BAP_PHASES = {
+    "bap in fine particles": "pm25",
+    "bap as gas": "^(?!.*(tsp|aerosol|total|partic)).*(gas|vapou?r|puf)",
+    "bap in deposition": "depos",
+}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -45,6 +51,11 @@ class Part(Measurements):
     @property
     def identities(self) -> set[str]:
         return set(map(identity, self.columns.values()))
+
+    @property
+    def order_key(self) -> np.ndarray:
+        """Rises with start and then station."""
+        return self.start.astype("int64") * len(self.station.categories) + self.station.codes
 
     @cached_property
     def by_station(self) -> np.ndarray:
@@ -90,6 +101,7 @@ class Part(Measurements):
             limits=self.limits[[name for name in names if name in self.limits]],
             columns={name: self.columns[name] for name in names},
             history={name: terms for name, terms in self.history.items() if name in names},
+            tallies={key: count for key, count in self.tallies.items() if key[1] in names},
         )
 
     def renamed(self, names: Mapping[str, str]) -> "Part":
@@ -110,7 +122,7 @@ class Part(Measurements):
 
 def merge_duplicates(part: Part, policy: str, origin: Callable[[int], str]) -> Part:
     """In order, with one row for each station and start. `origin` tells where a row came from."""
-    key = _order_key(part)
+    key = part.order_key
     if (np.diff(key) > 0).all():
         return part
     order = np.argsort(key, kind="stable")
@@ -151,10 +163,6 @@ def merge_duplicates(part: Part, policy: str, origin: Callable[[int], str]) -> P
     return merged.noting(f"Merged {counted((~is_first).sum(), 'row')} with a repeated time, {reason}.")
 
 
-def _order_key(part: Part) -> np.ndarray:
-    return part.start.astype("int64") * len(part.station.categories) + part.station.codes
-
-
 def bearing(east: np.ndarray, north: np.ndarray) -> np.ndarray:
     """Degrees from north. Winds that cancel out have none."""
     degrees = np.round(np.degrees(np.arctan2(east, north)), 9) % 360
@@ -164,17 +172,16 @@ def bearing(east: np.ndarray, north: np.ndarray) -> np.ndarray:
 def identity(column: Column) -> str:
     """Equal for spellings of one column in different files."""
     stem = split_unit(column.name)[0]
-    if stem == "Co":  # not carbon monoxide
-        return "cobalt"
     if column.quantity == "bap":
-        return "bap in fine particles" if "pm25" in plain(stem) else "bap"
-    return plain(stem) or column.name
+        return next((phase for phase, words in BAP_PHASES.items() if re.search(words, plain(stem))), "bap")
+    # Co is not carbon monoxide.
+    return "cobalt" if column.quantity == "cobalt" else plain(stem) or column.name
 
 
 def in_order(parts: Sequence[Part]) -> Part:
     """The rows of parts that have the same columns and share no time."""
     whole = _concatenated(parts)
-    return whole.take(np.argsort(_order_key(whole), kind="stable"))
+    return whole.take(np.argsort(whole.order_key, kind="stable"))
 
 
 def stack(parts: Sequence[Part], policy: str) -> Part:

@@ -40,7 +40,9 @@ def merge_pools(data: Part, target: str, coverage: float) -> Part:
         "over each sample's days. data.pools=false keeps the rows."
     )
     return average(
-        data.noting(note), windows, dict.fromkeys(data.columns, coverage * windows.total(data.days))
+        replace(data, notes=(note, *data.notes)),
+        windows,
+        dict.fromkeys(data.columns, coverage * windows.total(data.days)),
     )
 
 

@@ -28,8 +28,8 @@ WILD, DOUBTED, WILD_PREDICTOR = 20, 12, 50
 HIGH, FAR, HOPELESS = 1.5, 5, 300
 """Times the rest of the record: enough to be looked at, for a doubted value to go, and for any to go."""
 ABOVE_NEIGHBOURS = 3
-SCATTERS, SCATTERS_IF_FAR = 4.5, 3.5
-"""Robust standard deviations of the logarithm. Chance reaches the first in one of 300,000 samples."""
+SCATTERS, FEWER_PER_DECADE = 4.75, 1.75
+"""Robust standard deviations of the logarithm; fewer, the further a value tops the record."""
 BEYOND_RANGE = 50
 """For columns that are no concentrations, in ranges of their other values. A cloudburst reaches 10."""
 AROUND = 3
@@ -129,12 +129,12 @@ def _wild(part: Part, name: str, target: str) -> Iterator[_Doubt]:
         terms = _terms(part, part.columns[name], target, rows[(heads + ends - 1)[looked_at] // 2])
         residuals = np.full(len(heads), np.nan)
         residuals[looked_at] = _residuals(np.log(results[looked_at]), terms, ~is_high[looked_at])
-        # A short record may look calmer than it is.
-        scatter = 1.4826 * np.nanmedian(np.abs(residuals)) * (1 + len(looked_at) ** -0.5)
+        # From successive differences, which a trend leaves alone. A short record may look calmer than it is.
+        scatter = 1.1 * np.median(np.abs(np.diff(residuals[looked_at]))) * (1 + 2 / np.sqrt(len(looked_at)))
         highest = results[~is_high].max()
         for at in np.flatnonzero(is_high):
             above_record = results[at] / highest
-            least = scatter * (SCATTERS_IF_FAR if above_record >= FAR else SCATTERS)
+            least = scatter * (SCATTERS - FEWER_PER_DECADE * np.log10(above_record))
             excess = np.inf if above_record >= HOPELESS else _excess(residuals, at, least)
             if excess >= DOUBTED:
                 reason = f"the rest of the record reaches {highest:.3g}"
