@@ -1,0 +1,273 @@
+"""The network: where it is worst, each station in a row, and which stations behave alike."""
+
+from functools import partial
+
+import pandas as pd
+
+from bapfate.assess.network import DRIVERS, ESTIMATED, INTERVAL, MEASURED, Network
+from bapfate.data.names import counted
+from bapfate.data.stations import pairing_table
+from bapfate.describe.standards import NO_VERDICT
+from bapfate.report import style
+from bapfate.report.blocks import Block, Chart, Details, Finding, Heading, Paragraph, Section, Table
+from bapfate.report.charts import network as charts
+from bapfate.report.charts.network_borders import has_borders
+from bapfate.report.charts.network_map import draw_map, extent
+from bapfate.report.names import Names, names_of, opening
+from bapfate.report.sections import network_unmeasured
+from bapfate.report.sections.network_unmeasured import chance, in_unit
+from bapfate.report.wording import amount, fixed, listing, number, percent
+from bapfate.study import Study
+
+MOST_RANKED = 3 * charts.ROWS_IN_A_COLUMN
+MOST_ON_THE_MAP = 15
+MOST_TABLE_ROWS = 300
+MOST_IN_A_SENTENCE = 3
+PAIRING_METHOD = (
+    "Each station took its weather from the nearest weather station with data for its period and an "
+    "elevation within 300 m, or, where its own elevation was unknown, not on a summit."
+)
+WESSEL = (
+    "Wessel, P. and Smith, W. H. F. (1996). A global, self-consistent, hierarchical, high-resolution "
+    "shoreline database. Journal of Geophysical Research 101, 8741–8743."
+)
+
+
+def sections(study: Study) -> list[Section]:
+    network, names, pairs = study.network, names_of(study), pairing_table(study.samples.sites)
+    pairing = [PAIRING_METHOD] * bool(len(pairs))
+    if network is None:
+        return [Section("The network", [], methods=pairing)]
+    levels = {network.standard.label: network.level} if network.standard and network.level else {}
+    mapped = _map(network, names, levels)
+    blocks = [
+        *_ranking(network, names, levels),
+        *mapped,
+        Details(f"A row for each of the {len(network.stations):,} stations", [_table(network, names)]),
+        *_alike(network, names),
+    ]
+    if len(pairs):
+        blocks.append(Details("Where each station's weather comes from", [_pairs(pairs, network)]))
+    is_bordered = bool(mapped) and has_borders()
+    section = Section(
+        "The network",
+        blocks,
+        findings=[_worst(network, names)],
+        methods=[
+            *pairing,
+            *([_alike_method(network.likeness.period)] if network.likeness else []),
+            *["Coasts and borders are from GSHHG (Wessel and Smith, 1996)."] * is_bordered,
+        ],
+        references=[WESSEL] * is_bordered,
+    )
+    return [section, *network_unmeasured.sections(study.unmeasured, network, names)]
+
+
+def _worst(network: Network, names: Names) -> Finding:
+    worst, counts = network.ranked.head(MOST_IN_A_SENTENCE), network.counts
+    years = [f" in {row.year}" if row.basis == MEASURED else "" for row in worst.itertuples()]
+    means = [amount(worst["mean"].iloc[0], names.unit) + years[0]]
+    means += [
+        number(mean) + year * (year != years[0]) for mean, year in zip(worst["mean"], years, strict=True)
+    ][1:]
+    places = [f"{name} ({mean})" for name, mean in zip(worst["name"], means, strict=True)]
+    order = f"{places[0]}, then {listing(places[1:])}" if len(places) > 1 else places[0]
+    answer, brief = f"{opening(names.target)} is highest at {order}.", f"Highest at {listing(worst['name'])}"
+    if network.ranked_by != MEASURED:
+        answer += " These are means of the samples: most stations have no whole year."
+    if network.standard and counts["judged"]:
+        share = f"{counts['above']:,} of {counted(counts['judged'], 'station')}"
+        undecided = f"; {counts['undecided']:,} more may be" * bool(counts["undecided"])
+        verb = "was" if counts["above"] == 1 else "were"
+        answer += f" In their latest year, {share} {verb} above the {network.standard.label}{undecided}."
+        brief += f"; {share} above the {network.standard.name}"
+    return Finding("Where is it worst?", answer, brief)
+
+
+def _labelled(network: Network, length: int) -> pd.DataFrame:
+    """The stations that can be compared, each with a name short enough for a figure."""
+    stations = network.stations
+    shown = stations[stations["rank"].notna() | (stations["basis"] == ESTIMATED)]
+    short = [_short(name, code, length) for name, code in zip(shown["name"], shown["station"], strict=True)]
+    labels = short + shown["basis"].map({ESTIMATED: " (est.)"}).fillna("")
+    return shown[["station", "basis", "year", *INTERVAL, "latitude", "longitude"]].assign(label=labels)
+
+
+def _short(name: str, code: str, length: int) -> str:
+    """Of a code that only tells a town's stations apart, the end will do."""
+    town = name.removesuffix(f" ({code})")
+    if len(name) <= length or town == name:
+        return style.shorten(name, length)
+    return f"{style.shorten(town, length - 4)} (…{code[-5:]})"
+
+
+def _axis(network: Network, names: Names) -> str:
+    kind = "Annual mean" if network.ranked_by == MEASURED else "Mean"
+    return in_unit(f"{kind} {names.target}", names)
+
+
+def _ranking(network: Network, names: Names, levels: dict[str, float]) -> list[Block]:
+    draw = partial(charts.draw_ranking, label=_axis(network, names), levels=levels)
+    rows = _labelled(network, 36)
+    dated = rows["year"].notna() & (rows["year"] != rows["year"].max())
+    rows["label"] += (
+        rows["year"].map(lambda year: f", {year:.0f}", na_action="ignore").where(dated, "").astype(str)
+    )
+    when = "over its samples"
+    if network.ranked_by == MEASURED:
+        when = f"in {rows['year'].max()}{', or its last year before' * bool(dated.any())}"
+    if len(rows) <= style.MOST_ROWS:
+        return [Chart("station_ranking", f"Each station {when}.", rows, draw, _height(len(rows)))]
+    highest = rows.head(style.MOST_ROWS)
+    caption = f"The highest {len(highest)} of {len(rows):,} stations, each {when}."
+    every = _labelled(network, 21).head(MOST_RANKED)
+    which = "All" if len(every) == len(rows) else "The highest"
+    height = 1.1 + 0.125 * -(-len(every) // charts.columns_for(len(every)))
+    everyone = Chart(
+        "station_ranking_all",
+        f"{which} {len(every)} stations, running on from column to column.",
+        every,
+        draw,
+        height,
+    )
+    return [
+        Chart("station_ranking", caption, highest, draw, _height(len(highest))),
+        Details(f"{which} {len(every)} stations in order", [everyone]),
+    ]
+
+
+def _height(rows: int) -> float:
+    return 1.2 + 0.145 * rows
+
+
+def _map(network: Network, names: Names, levels: dict[str, float]) -> list[Block]:
+    rows = _labelled(network, 24)
+    placed = rows.dropna(subset=["latitude", "longitude"]).reset_index(drop=True)
+    if placed.empty:
+        return []
+    if len(placed) > MOST_ON_THE_MAP:
+        # On a crowded map a town is named once, at its highest station.
+        towns = placed["label"].str.replace(r" \((?!est\.\))[^()]*\)", "", regex=True)
+        placed["label"] = towns.where(~towns.duplicated() & (placed.index < MOST_ON_THE_MAP), "")
+    caption = f"The same on a map{', with the highest named' * (len(placed) > MOST_ON_THE_MAP)}."
+    if missing := len(rows) - len(placed):
+        caption += f" It lacks {counted(missing, 'station')} without coordinates."
+    caption += " For GIS: network.geojson."
+    if not has_borders():
+        caption += ' For borders, install "bapfate[maps]" and run bapfate redraw.'
+    draw = partial(draw_map, label=_axis(network, names), levels=levels)
+    return [Chart("station_map", caption, placed, draw, min(0.9 + 5.8 * extent(placed)[1], 6.2))]
+
+
+def _table(network: Network, names: Names) -> Table:
+    stations = network.stations
+    is_estimate, mean = stations["basis"] == ESTIMATED, _axis(network, names)
+    nothing = pd.Series(index=stations.index, dtype=float)
+    drivers = stations.filter(DRIVERS).map(names, na_action="ignore").to_numpy(object)
+    chances = stations.get("chance_above", nothing).map(chance, na_action="ignore")
+    error = in_unit("Model's error", names)
+    frame = pd.DataFrame(
+        {
+            "Station": stations["name"].mask(is_estimate, stations["name"] + " (est.)"),
+            mean: stations["mean"],
+            "Interval": _spans(stations["lower"], stations["upper"], 3),
+            "Year": stations["year"].astype(float),
+            "Basis": stations["basis"] if (stations["basis"] != MEASURED).any() else nothing,
+            "Standard": stations["verdict"].mask(stations["verdict"] == NO_VERDICT, chances),
+            "Trend (% a year)": stations.get("trend_pct_per_year", nothing),
+            "Its interval": _spans(
+                stations.get("trend_lower", nothing), stations.get("trend_upper", nothing), 2
+            ),
+            "Heating share": stations.get("heating_share", nothing),
+            "Weather drivers": [", ".join(row[pd.notna(row)]) or None for row in drivers],
+            error: stations.get("model_rmse", nothing),
+            "Group": stations.get("group", nothing).astype(float),
+            "Code": stations["station"].where(stations["station"] != stations["name"]),
+        }
+    ).dropna(axis=1, how="all")
+    whole = "{:.0f}".format
+    formats = {
+        "Year": whole,
+        "Group": whole,
+        "Heating share": percent,
+        "Trend (% a year)": partial(fixed, decimals=1),
+    }
+    caption = "Each station's latest whole year. Intervals are 95%"
+    caption += (
+        ", and 90% for estimates, which get a chance in place of a verdict." if is_estimate.any() else "."
+    )
+    caption += " The error is the RMSE of held-out samples." * (error in frame)
+    return Table(
+        frame, caption, formats, sortable=True, filterable=True, file="network.csv", max_rows=MOST_TABLE_ROWS
+    )
+
+
+def _spans(lower: pd.Series, upper: pd.Series, digits: int) -> list[str | None]:
+    return [
+        None if pd.isna(low) else f"{number(low, digits)} to {number(high, digits)}"
+        for low, high in zip(lower, upper, strict=True)
+    ]
+
+
+def _alike(network: Network, names: Names) -> list[Block]:
+    if network.likeness is None:
+        return []
+    groups, period = network.likeness.groups, network.likeness.period
+    heading = Heading("Stations that behave alike")
+    if groups.empty:
+        text = f"No stations rise and fall together from {period} to {period}, apart from the seasons."
+        return [heading, Paragraph(text)]
+    members = network.stations.groupby("group")["name"].agg(list)
+    grouped, compared = groups["stations"].sum(), len(network.likeness.stations)
+    text = (
+        f"From {period} to {period}, {names.target} rises and falls together at {grouped:,} of the "
+        f"{compared:,} stations with long records, in {counted(len(groups), 'group')}"
+        f"{'. The largest is' if len(groups) > 1 else ':'} {listing(members[1], MOST_IN_A_SENTENCE)}."
+    )
+    frame = pd.DataFrame(
+        {
+            "Group": groups["group"],
+            "Stations": groups["group"].map(members).map(partial(listing, limit=30)),
+            "Correlation": groups["correlation"],
+        }
+    )
+    caption = (
+        f"Mean rank correlation within each group, without the seasons, in the {period}s that did not form "
+        "it. A shared laboratory or sampling calendar also makes stations alike. network.csv has each "
+        "one's closest match."
+    )
+    return [heading, Paragraph(text), Details("The groups", [Table(frame, caption, {"Correlation": fixed})])]
+
+
+def _alike_method(period: str) -> str:
+    return (
+        f"Stations were grouped by average linkage on the rank correlation of their {period}ly log means, "
+        "less two annual harmonics, in half of the record. A group was kept if its mean correlation was at "
+        "least 0.4 in the other half."
+    )
+
+
+def _pairs(pairs: pd.DataFrame, network: Network) -> Table:
+    known = network.stations.set_index("station")["name"]
+    frame = pd.DataFrame(
+        {
+            "Station": pairs["station"].map(known).fillna(pairs["station"]),
+            "Weather station": pairs["weather_station"],
+            "Distance (km)": pairs["km"],
+            "Higher by (m)": pairs["metres_higher"],
+            "Days with weather": pairs["coverage"],
+            "Why": pairs["reason"],
+        }
+    ).dropna(axis=1, how="all")
+    whole = partial(fixed, decimals=0)
+    formats = {"Distance (km)": whole, "Higher by (m)": whole, "Days with weather": percent}
+    caption = "The farthest first. data.weather_stations sets another pairing."
+    return Table(
+        frame,
+        caption,
+        formats,
+        sortable=True,
+        filterable=True,
+        file="weather_pairs.csv",
+        max_rows=MOST_TABLE_ROWS,
+    )

@@ -1,0 +1,109 @@
+"""Estimates for the stations that do not measure the target, and how well they did in towns left out."""
+
+from functools import partial
+
+import pandas as pd
+
+from bapfate.assess.network import Network
+from bapfate.assess.unmeasured import BlindScore, Unmeasured
+from bapfate.data.names import counted
+from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
+from bapfate.report.charts.network import draw_blind_test
+from bapfate.report.names import Names
+from bapfate.report.wording import amount, number, percent
+
+TITLE = "Where it is not measured"
+QUESTION = "And where it is not measured?"
+RASMUSSEN = (
+    "Rasmussen, C. E. and Williams, C. K. I. (2006). Gaussian Processes for Machine Learning. MIT Press."
+)
+
+
+def sections(found: Unmeasured | None, network: Network, names: Names) -> list[Section]:
+    if found is None:
+        return []
+    lacking = f"{counted(len(found.stations), 'station')} without {names.target}"
+    if found.score is None:
+        reason = {
+            "no pollutant": "they share no other pollutant with the rest, over both seasons of a year",
+            "too few towns": "too few towns have a whole year to test an estimate on",
+        }[found.verdict]
+        return [Section(TITLE, [Paragraph(f"Nothing is estimated for the {lacking}: {reason}.")])]
+    pollutant = names(str(found.pollutant))
+    test = Paragraph(_test(found.score, pollutant, names))
+    if found.verdict != "estimated":
+        text = (
+            f"Nothing is estimated for the {lacking}: the estimates did not clearly beat the network's mean."
+        )
+        return [Section(TITLE, [Paragraph(f"{text} {test.text}")])]
+    draw = partial(draw_blind_test, label=in_unit(names.target, names))
+    caption = (
+        "Annual means, each estimated without its whole town. The values are in unmeasured_validation.csv."
+    )
+    blocks: list[Block] = [
+        test,
+        Details(
+            "The estimates, and their test",
+            [_table(found, network, names), Chart("unmeasured_test", caption, found.blind, draw, 3.4, 3.6)],
+        ),
+    ]
+    method = (
+        f"At stations without {names.target}, its log annual mean was estimated by Gaussian-process "
+        "regression (Rasmussen and Williams, 2006) on the cold- and warm-season geometric means of "
+        f"{pollutant}, in that year and over all years, and on the station's climate and setting, with "
+        "residuals correlated in space and between years. Errors and 90% intervals come from leaving out "
+        "one whole town at a time."
+    )
+    finding = _finding(found, network, pollutant, names)
+    return [Section(TITLE, blocks, findings=[finding], methods=[method], references=[RASMUSSEN])]
+
+
+def in_unit(heading: str, names: Names) -> str:
+    return f"{heading} ({names.unit})" if names.unit else heading
+
+
+def chance(share: float) -> str:
+    """No estimate is certain."""
+    return f"{'over 99%' if share > 0.99 else 'under 1%' if share < 0.01 else percent(share)} chance above"
+
+
+def _finding(found: Unmeasured, network: Network, pollutant: str, names: Names) -> Finding:
+    known, latest = network.stations.set_index("station")["name"], found.latest
+    brief = f"Estimated from {pollutant} at {counted(len(latest), 'station')}"
+    if network.standard:
+        brief += f"; {found.likely_above} very likely above the {network.standard.name}"
+    answer = f"{brief}."
+    if highest := list(found.next_samplers.head(2).itertuples()):
+        first, *others = highest
+        answer += (
+            f" Of towns without a sampler, the estimate is highest at {known[first.station]} "
+            f"({amount(first.estimate, names.unit, 2)}, 90% interval {number(first.lower, 2)} to "
+            f"{number(first.upper, 2)}){''.join(f', then {known[row.station]}' for row in others)}."
+        )
+    return Finding(QUESTION, answer, brief)
+
+
+def _test(score: BlindScore, pollutant: str, names: Names) -> str:
+    return (
+        f"With each of {score.towns:,} towns left out in turn, its annual means were estimated with an error "
+        f"(RMSE) of {amount(score.rmse, names.unit)}. A straight line on {pollutant} gave "
+        f"{number(score.line_rmse)}, and the network's mean {number(score.mean_rmse)}. The 90% intervals "
+        f"held {percent(score.coverage)} of them."
+    )
+
+
+def _table(found: Unmeasured, network: Network, names: Names) -> Table:
+    latest = found.latest
+    frame = pd.DataFrame(
+        {
+            "Station": latest["station"].map(network.stations.set_index("station")["name"]),
+            in_unit("Estimate", names): latest["estimate"],
+            "From": latest["lower"],
+            "To": latest["upper"],
+            "Year": latest["year"],
+            "Standard": latest["chance_above"],
+            "Sampler in town": latest["town_has_sampler"].map({True: "yes", False: "no"}),
+        }
+    ).dropna(axis=1, how="all")
+    caption = "Estimates, not measurements, with 90% intervals: each station's latest year."
+    return Table(frame, caption, {"Year": str, "Standard": chance}, sortable=True, file="unmeasured.csv")
