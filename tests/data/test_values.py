@@ -133,3 +133,49 @@ def test_r_means_rejected_only_as_a_qualifier(parse):
     text = "date,bap,bap {}\n2021-03-11,0.2,R\n2021-03-12,1.5,"
     assert_allclose(parse(text.format("qualifier")).values["bap"], [NAN, 1.5])
     assert_allclose(parse(text.format("status")).values["bap"], [0.2, 1.5])
+
+
+@pytest.mark.parametrize(
+    ("header", "good", "bad"),
+    [
+        ("QC Name", "Valid", "Invalid"),
+        ("validity", "1", "-1"),
+        ("validité", "1", "0"),
+        ("Gültig", "ja", "nein"),
+        ("Comments", "new pump", "Void - filter torn"),
+        ("Stan", "", "nieważny"),
+    ],
+)
+@pytest.mark.parametrize("layout", ["{1},{0},{2}", "{0},{2},{1}"])
+def test_validity_words_count_wherever_they_stand(parse, header, good, bad, layout):
+    rows = [("date", header, "bap,pm10"), ("2021-03-11", good, "1.5,30"), ("2021-03-12", bad, "480,0")]
+    assert_allclose(parse("\n".join(layout.format(*row) for row in rows)).values, [[1.5, 30], [NAN, NAN]])
+
+
+@pytest.mark.parametrize("cell", ["InVld", "<Samp", "Calib", "480 (invalid)"])
+def test_validity_words_in_the_place_of_a_value(parse, cell):
+    data = parse(column("no2", "12", cell, "14"))
+    assert_allclose(data.values["no2"], [12, NAN, 14])
+    assert "no2" not in data.censored
+
+
+def test_a_value_that_is_not_validated_yet_is_not_invalid(parse):
+    assert parse("date,bap,validated\n2021-03-11,1.5,1\n2021-03-12,2.5,0").values["bap"].count() == 2
+
+
+def test_flags_and_units_find_their_columns_by_quantity_or_word(parse):
+    data = parse("date,BaP flag,pm10,Benzo[a]pyrene conc.,Conc. unit\n2021-03-11,<,30,0.2,pg/m3")
+    assert_allclose(data.values, [[30, 0.1]])
+    assert [column.unit for column in data.columns.values()] == ["µg/m³", "pg/m³"]
+
+
+def test_a_mark_that_the_file_does_not_explain_is_refused(parse):
+    text = column("no2", "12", "480#", "14")
+    with pytest.raises(InputError, match=r"row 3.*If # marks invalid values"):
+        parse(text)
+    assert_allclose(parse(text, missing="#").values["no2"], [12, NAN, 14])
+
+
+def test_limits_are_kept_where_they_are_known(parse):
+    data = parse("date,bap,below limit\n2021-03-11,<0.2,\n2021-03-12,0.07,yes\n2021-03-13,1.5,no")
+    assert_allclose(data.limits["bap"], [0.2, NAN, NAN])

@@ -44,7 +44,7 @@ _SPELLINGS = {
 }
 _UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split("|")}
 # A ratio, a mass in a volume, or signs that a wrong code page has left.
-_UNIT_LIKE = re.compile(r"[^/]+/[^/]+|\S{0,3}g ?m\S*[^a-z]\S*|\S{0,4}[°?\ufffd]\S{0,4}")
+_UNIT_LIKE = re.compile(r"[^/]+/[^/]+|\D[^/]*/.+|\S{0,3}g ?m\S*[^a-z]\S*|\S{0,4}[°?\ufffd]\S{0,4}")
 _CYRILLIC = {"мкг/м3": "ug/m3", "нг/м3": "ng/m3", "мг/м3": "mg/m3", "м/с": "m/s", "мм": "mm", "гпа": "hpa"}
 _BRACKETED = re.compile(r"(.+?)\s*[(\[（]([^()\[\]]+)[)\]）]")
 
@@ -70,7 +70,13 @@ def known_unit(text: str) -> str | None:
 def written_unit(text: str) -> str | None:
     """Also a unit that is unknown or garbled, as it stands, so that no other is assumed in its place."""
     text = text.strip(" ()[]")
-    return known_unit(text) or (text if _UNIT_LIKE.fullmatch(text) else None)
+    return known_unit(text) or (text if _UNIT_LIKE.fullmatch(text) or multiple(text) else None)
+
+
+def multiple(unit: str | None) -> tuple[float, str] | None:
+    """ "0.1 mm" gives (0.1, "mm"), and "10s deg" (10, "°")."""
+    found = re.fullmatch(r"(?i)(?:in )?(?:(0[.,]1|1/10|tenths)|10'?s|tens)(?: of)? ?(\D.*)", unit or "")
+    return (0.1 if found[1] else 10, base) if found and (base := known_unit(found[2])) else None
 
 
 @cache

@@ -35,11 +35,15 @@ _QUALIFIER = re.compile(
 )
 """Beside one of these words, a known name is part of the name of something else."""
 _WEATHER_QUALIFIER = re.compile(
-    "max(imum)?|min(imum)?|sample|filter|ground|u|v|component|rate|intensity|duration|probability|base|melt"
+    "(max|maks|min)([iy]m[a-z]*)?|sample|filter|ground|u|v|component|rate|intensity|duration|probability|base"
+    "|melt|deficit"
 )
+_PARTICLE_QUALIFIER = re.compile(".{3,}(ium|osan)|carbon|(non)?volatile|ion")
 _SHORT_WORDS = re.compile(r"bap|no[2x]|so2|o3|nh3|pm1|tsp|rh|ws|wd|blh|pbl|pb|cd|ni|[風风]向|풍향")
 """Other words of under four letters are too common to count inside a long name."""
-_COMMON_WORDS = re.compile(r"total|sum.*|razem|ukupno|direction|richtung|kierunek|press?|prec|cape|wind")
+_SYMBOLS = {"As", "CO", "NO", "EC", "OC", *(symbol for symbol in ELEMENTS if len(symbol) > 1)}
+"""These count only in this case, and beside particles or a unit of concentration."""
+_COMMON_WORDS = re.compile(r"total|sum.*|razem|ukupno|direction|richtung|kierunek|prec|cape|wind")
 _WITHIN_PARTICLES = re.compile(r"(?i)([\W_](in|im|w|we|u|v|en|nel|dans)[\W_].*|.[(\[])(pm|tsp)")
 # Any other name that speaks of a PAH: "Summe PAK", "4-ring", "log B(a)P", "BbF+BkF". "Ba(PM10)" is barium.
 _ABOUT_PAHS = re.compile(
@@ -65,7 +69,8 @@ def named(name: str, unit: str | None = None) -> Quantity | None:
     bare = stem[: remark.start()] if remark and not _QUALIFIER.fullmatch(plain(remark[1])) else stem
     # "Co" is cobalt, and "CO" carbon monoxide.
     symbol = [ELEMENTS[bare]] if bare in ELEMENTS and (len(bare) > 1 or "PM" in stem) else []
-    words = dict.fromkeys((plain(stem), _DECORATION.sub("", plain(stem)), plain(bare)))
+    undecorated = plain(stem) if "/" in stem else _DECORATION.sub("", plain(stem))
+    words = dict.fromkeys((plain(stem), undecorated, plain(bare)))
     guesses = (*symbol, *(quantity for word in words for quantity in _spelt(word, unit)))
     return next((quantity for quantity in guesses if _comes_in(quantity, unit)), None)
 
@@ -163,19 +168,18 @@ def _held(name: str, unit: str | None) -> Quantity | None:
     if not 1 < len(words) <= 20 or re.search(r"(?i)\w ?[/+] ?\w|pm ?[\d.,]+ ?- ?(pm|\d)", stem):
         return None
     runs = list(_runs(words))
-    others = [plain(word) for word, quantity in runs if quantity is None]
-    found = {quantity.name: quantity for _, quantity in runs if quantity}
-    substances = [quantity for quantity in found.values() if quantity.name not in PARTICLES]
-    if not substances and (found or unit in CONCENTRATION):
-        symbols = (word for word, quantity in runs if quantity is None and 1 < len(word) < 4)
-        guesses = (
-            named(word) for word in symbols if word in ELEMENTS or word in ("As", "CO", "NO", "EC", "OC")
-        )
-        substances = list(filter(None, guesses))
-    held = substances or ([] if _WITHIN_PARTICLES.search(stem) else list(found.values()))
-    if len(held) != 1 or any(map(_QUALIFIER.fullmatch, others)) or not _comes_in(held[0], unit):
+    others = [word for word, quantity in runs if quantity is None]
+    found = list({quantity.name: quantity for _, quantity in runs if quantity}.values())
+    held = [quantity for quantity in found if quantity.name not in PARTICLES]
+    if not held and (found or unit in CONCENTRATION):
+        held = [quantity for word in others if word in _SYMBOLS and (quantity := named(word))]
+    if not held and not _WITHIN_PARTICLES.search(stem):
+        held = found
+    if len(held) != 1 or not _comes_in(held[0], unit):
         return None
-    return None if held[0].kind == "weather" and any(map(_WEATHER_QUALIFIER.fullmatch, others)) else held[0]
+    qualifiers = [_QUALIFIER, *[_WEATHER_QUALIFIER] * (held[0].kind == "weather")]
+    qualifiers += [_PARTICLE_QUALIFIER] * (held[0].name in PARTICLES)
+    return None if any(one.fullmatch(plain(word)) for word in others for one in qualifiers) else held[0]
 
 
 def _runs(words: Sequence[str]) -> Iterator[tuple[str, Quantity | None]]:

@@ -32,6 +32,7 @@ BY_MASS = dict.fromkeys(("pg/m³", "ng/m³", "µg/m³", "mg/m³"), ANY)
 CONCENTRATION = BY_MASS | dict.fromkeys(("ppt", "ppb", "ppm", "ppbC", "ppmC"), ANY)
 _ON_FILTER = CONCENTRATION | {"ng": ANY, "pg": ANY}
 _COARSE = {"µg/m³": ANY, "mg/m³": ANY}
+_ABUNDANT = _COARSE | {"ppb": ANY, "ppm": ANY}
 # A little wider than the world's records, which the WMO keeps, and than a sensor's drift.
 _HEAT = {"°C": (-95, 70), "°F": (-140, 160), "K": (175, 345)}
 _PRESSURE = {"hPa": (300, 1150), "Pa": (30_000, 115_000), "kPa": (30, 115), "mmHg": (225, 860)}
@@ -47,7 +48,7 @@ _TIME = dict.fromkeys(("s", "min", "h", "days", "%"), NOT_NEGATIVE)
 _ENERGY = dict.fromkeys(("W/m²", "MJ/m²", "J/cm²"), ANY)
 _SKY = {"oktas": (0, 9), "tenths": (0, 10), "%": (0, 101)}
 _HEIGHT = {"m": (0, 10_000), "km": (0, 10)}
-WEATHER_UNITS = {"°C", "°F", "hPa", "oktas", "mm", "mm/h", "mm/day", *_SPEED, *_ENERGY}
+WEATHER_UNITS = {"°C", "°F", "oktas", "mm", "mm/h", "mm/day", *_PRESSURE, *_SPEED, *_ENERGY}
 """At an air station, only weather is measured in these."""
 
 _TRACE = {"ng/m³": (0.005, 25)}
@@ -111,8 +112,10 @@ ELEMENTS = {
 
 _GASES = {
     "no": "no|nitricoxide|nitrogenmonoxide|stickstoffmonoxid",
-    "no2": "no2|nitrogendioxide|stickstoffdioxid|dwutlenekazotu|biossidodiazoto|dioxydedazote",
-    "nox": "nox(asno2)?|nitrogenoxides(asnitrogendioxide|asno2)?|oxidesofnitrogen|tlenkiazotu",
+    "no2": "no2|nitrogendioxide|stickstoffdioxid|dwutlenekazotu|biossidodiazoto|dioxydedazote"
+    "|dioxidodenitrogeno",
+    "nox": "nox(asno2)?|nitrogenoxides(asnitrogendioxide|asno2)?|oxidesofnitrogen|tlenkiazotu"
+    "|ossididiazoto|stickoxide",
     "so2": "so2|sul(ph|f)urdioxide|schwefeldioxid|dwutleneksiarki|biossidodizolfo|dioxydedesoufre",
     "o3": "o3|ox|ozon[eo]?",
     "nh3": "nh3|ammonia",
@@ -154,7 +157,7 @@ QUANTITIES = (
     Quantity("pm25", "pollutant", "(pyl|feinstaub)?pm25(particulatematter|mass|total)?", _COARSE, _DUST),
     Quantity("pm1", "pollutant", "pm1", _COARSE, _DUST),
     Quantity("suspended_particles", "pollutant", "spm|tsp", _COARSE),
-    Quantity("co", "pollutant", "co|carbonmonoxide|kohlenmonoxid", _COARSE | {"ppm": ANY, "ppb": ANY}),
+    Quantity("co", "pollutant", "co|carbonmonoxide|kohlenmonoxid|monossidodicarbonio", _ABUNDANT),
     *(Quantity(name, "pollutant", spelt, CONCENTRATION) for name, spelt in _GASES.items()),
     *(Quantity(name, "pollutant", spelt, _ON_FILTER) for name, spelt in _IN_PARTICLES.items()),
     *(Quantity(name, "pollutant", spelt, _ON_FILTER, _TRACE) for name, spelt in _TRACE_METALS.items()),
@@ -169,8 +172,8 @@ QUANTITIES = (
         _WARMTH,
         codes="tg|tm|tmk|tt|tttu",
     ),
-    _extreme("minimum_temperature", "min", "最低気温", "tn|tnk"),
-    _extreme("maximum_temperature", "max", "最高気温", "tx|txk"),
+    _extreme("minimum_temperature", "min", "最低気温", "tn|tnk|tgk|t10n|min"),
+    _extreme("maximum_temperature", "max", "最高気温", "tx|txk|max"),
     _weather("dew_point", "dewp|dwpt|td|d2m|dewpoint(temp|temperature|2m)?|taupunkt", _HEAT, _WARMTH),
     _weather("heating_degrees", "hdd|heatingdegree(s|days?)", {}),
     _weather("humidity", "rh2m", _MOISTURE, _PERCENT, title="relative humidity at 2 m"),
@@ -180,9 +183,14 @@ QUANTITIES = (
         "|(rel|relative)?(luft)?feuchte?(igkeit)?|(relativna)?vlaznost|(平均|最小)?(相対|相对)?湿度|влажность|습도",
         _MOISTURE,
         _PERCENT,
-        codes="u|ug|upm|rf|rftu|hr|ur",
+        codes="u|ug|un|ux|upm|rf|rftu|hr|ur",
     ),
-    _weather("vapour_pressure", "vapou?rpressure|(平均)?蒸気圧", {}),
+    _weather(
+        "vapour_pressure",
+        "vapou?rpressure|(平均)?蒸気圧",
+        dict.fromkeys(_PRESSURE, NOT_NEGATIVE),
+        codes="vp|vpm",
+    ),
     _weather("pressure", "prss", _PRESSURE, _BAROMETER, title="surface pressure"),
     _weather("pressure", "mslp", _PRESSURE, _BAROMETER, title="sea-level pressure"),
     _weather(
@@ -205,7 +213,7 @@ QUANTITIES = (
     ),
     _weather(
         "wind_speed",
-        f"{_MEAN}(ws|wspd|wspm|(modelled)?wind(speed|spd|velocity)?)(\\d+m)?{_MEAN}|predkoscwiatru|windsnelheid"
+        f"{_MEAN}(ws(10)?|wspd|wspm|awnd|(modelled)?wind(speed|spd|velocity)?)(\\d+m)?{_MEAN}|predkoscwiatru|windsnelheid"
         "|windgeschwindigkeit|brzinavj?etra|rychlostvetru|(velocita|velocidad|vitesse)[a-z]*(vent|vento|viento)"
         "|(брзина|скорость)ветра|(平均)?[風风]速|풍속",
         _SPEED,
@@ -215,7 +223,7 @@ QUANTITIES = (
         "wind_gust",
         "wpgt|(wind)?gusts?(speed)?(10m)?(max)?|windspeed(10m)?max|max(imum)?windspeed|最大(瞬間)?風速",
         _SPEED,
-        codes="fx|fxx",
+        codes="fx|fxx|mxspd",
     ),
     _weather("eastward_wind", "u10m", _COMPONENT, {"m/s": ANY}, title="eastward wind at 10 m"),
     _weather("northward_wind", "v10m", _COMPONENT, {"m/s": ANY}, title="northward wind at 10 m"),
@@ -223,23 +231,24 @@ QUANTITIES = (
     _weather("northward_wind", "v10|windv|vwind|northwardwind", _COMPONENT),
     _weather(
         "precipitation",
-        "(total)?(rain(fall)?|precip(itation|itacion|itazion[ei])?|prcp|prec|snowfall)(sum|total)?|rf"
+        "(total)?(rain(fall)?|precip(itation|itacion|itazion[ei])?|prcp|prec|snowfall)(sum|total)?"
+        "|(tot)?rf"
         "|(suma)?opad(y|u|ow)?|niederschlag(s(hohe|summe|menge))?|neerslag|pioggia|padavine|падавине|осадки"
         "|srazky|降水量(の合計)?|降雪量合計",
         _RAIN,
-        codes="p|r|rr|rh|rsk|tp",
+        codes="p|r|r1|rd|rr|rh|rs|rsk|tp",
     ),
-    _weather("snow_depth", "snow(depth)?|snwd|最深積雪|積雪", _DEPTH),
-    _weather("sunshine", "t?sun|sunshine(duration|hours)?|日照時間", _TIME, codes="sq|sdk"),
+    _weather("snow_depth", "snow(depth)?|snwd|最深積雪|積雪", _DEPTH, codes="shktag|sndp"),
+    _weather("sunshine", "t?sun|sunshine(duration|hours)?|日照時間", _TIME, codes="sq|sdk|sdso"),
     _weather(
         "radiation",
         "sr|ssrd|(solar|global|shortwave)?radiation(sum)?|globalstrahlung|.*日射量",
         _ENERGY,
         codes="q",
     ),
-    _weather("cloud", "clouds?(cover|iness)?(low|mid|high)?|tcc|(平均)?雲量", _SKY, codes="n|ng|nm"),
+    _weather("cloud", "clouds?(cover|iness)?(low|mid|high)?|tcc|(平均)?雲量", _SKY, codes="n|ng|nm|vn|cldc"),
     _weather("fog", "(fog|mist)(hours)?", _TIME),
-    _weather("visibility", "vis|visibility", dict.fromkeys(("m", "km"), NOT_NEGATIVE)),
+    _weather("visibility", "vis|visib(ility)?", dict.fromkeys(("m", "km"), NOT_NEGATIVE)),
     _weather("mixing_height", "pblh", _HEIGHT, _MIXING, title="boundary-layer height"),
     _weather(
         "mixing_height",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from bapfate.data.names import conversion, counted, known_unit, matching, split_unit
+from bapfate.data.names import conversion, counted, known_unit, matching, multiple, split_unit
 from bapfate.data.quantities import candidates, describe_column, impossible, quantity_of, recognise
 from bapfate.data.reading.dates import refuse_cell
 from bapfate.data.reading.flags import REMARKS, Flags, apply_flags, flags_named
@@ -44,6 +44,10 @@ class ColumnReader:
         for units in self.roles.companions.get((column, "units"), ()):
             _to_one_unit(numbers, cells[units], self.table.place)
         unit = numbers.unit or self.table.units.get(column) or split_unit(name)[1] or split_unit(column)[1]
+        if scaled := multiple(unit):
+            numbers.values *= scaled[0]
+            numbers.tally[f"converted from {unit} to {scaled[1]}"] += int(np.isfinite(numbers.values).sum())
+            name, unit = name.replace(str(unit), scaled[1]), scaled[1]
         if declared:
             described = replace(declared, name=name, unit=declared.unit or unit)
         else:

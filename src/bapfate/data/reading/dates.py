@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from bapfate.errors import InputError
 
 SECOND = np.timedelta64(1, "s")
+DATE_ONLY = "date"
 EARLIEST, LATEST = np.datetime64("1800"), np.datetime64("2200")
 
 # German, Polish, Serbian and Roman, where the word does not begin like the English one.
@@ -68,16 +69,21 @@ class Stamps:
     hour_ending: bool = False
     """The day runs to 24:00 and has no 00:00."""
     are_months: bool = False
-    whole_days: np.ndarray | None = None
-    """Marks the rows that have no time of day, where the others have."""
+    lengths: np.ndarray | None = None
+    """Where rows differ in kind: a `data.duration` for each, DATE_ONLY, or nothing."""
 
     @property
     def universal(self) -> np.ndarray:
         return self.times if self.east is None else self.times - self.east.astype(int) * SECOND
 
     def take(self, rows: np.ndarray | slice) -> "Stamps":
-        east, whole_days = (None if own is None else own[rows] for own in (self.east, self.whole_days))
-        return replace(self, times=self.times[rows], east=east, whole_days=whole_days)
+        east, lengths = (None if own is None else own[rows] for own in (self.east, self.lengths))
+        return replace(self, times=self.times[rows], east=east, lengths=lengths)
+
+    def lasting(self, lengths: np.ndarray) -> "Stamps":
+        """With these lengths, for the rows that have one."""
+        known = "" if self.lengths is None else self.lengths
+        return replace(self, lengths=np.where(lengths == "", known, lengths))
 
 
 def parse_stamps(cells: pd.Series, place: str, order: str | None = None, form: str | None = None) -> Stamps:
@@ -118,7 +124,8 @@ def add_clock(days: Stamps, cells: pd.Series, place: str) -> Stamps:
     clock = clock.take(codes)
     times = days.times.astype("datetime64[D]") + clock.times.astype("int64") * SECOND
     east = days.east if clock.east is None else clock.east
-    return Stamps(times, east, True, clock.hour_ending, whole_days=untimed[codes] if untimed.any() else None)
+    lengths = np.where(untimed[codes], DATE_ONLY, "") if untimed.any() else None
+    return Stamps(times, east, True, clock.hour_ending, lengths=lengths)
 
 
 def month_number(word: str) -> int | None:

@@ -1,5 +1,6 @@
 """From time stamps to the period that each row covers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, timedelta, timezone, tzinfo
@@ -9,9 +10,17 @@ import numpy as np
 import pandas as pd
 
 from bapfate.data.clocks import on_clock, standard_time
-from bapfate.data.reading.dates import SECOND, Stamps
+from bapfate.data.names import plain, split_unit
+from bapfate.data.reading.dates import DATE_ONLY, SECOND, Stamps
+from bapfate.data.reading.layout import Table
 from bapfate.data.samples import DAY
 from bapfate.data.settings import DataSettings
+
+_LENGTH_NAME = re.compile(
+    "((sampl(e|ing)|exposure|averaging)?duration|(sampling|exposure|averaging)(time|period)|exposure|aggtype"
+    "|(time)?resolution|czas(usredniania|poboru|ekspozycji)|(probenahme|mess)?dauer)(?P<unit>days|d|hours|h|min)?"
+)
+_HOURS = {"min(utes?)?": 1 / 60, "h|hrs?|hours?|hourly|g": 1, "d|days?|daily": 24, "w|weeks?|weekly": 168}
 
 
 @dataclass(frozen=True)
@@ -26,8 +35,8 @@ def periods_of(
     stamps: Sequence[Stamps], station: np.ndarray, zone: tzinfo | None, settings: DataSettings
 ) -> Periods:
     """`station` holds a code for each row. `zone` is the one that the file states, if any."""
-    if len(stamps) == 1 and (untimed := stamps[0].whole_days) is not None and not untimed.all():
-        return _with_whole_days(stamps[0], station, zone, settings)
+    if len(stamps) == 1 and stamps[0].lengths is not None:
+        return _kind_by_kind(stamps[0], station, zone, settings)
     if len(stamps) == 1:
         stamps = [_on_the_hour(stamps[0])]
     whole_days = all(_at_midnight(edge.times) for edge in stamps)
@@ -56,16 +65,46 @@ def stated_duration(settings: DataSettings) -> np.timedelta64 | None:
     return pd.Timedelta(settings.duration).to_timedelta64().astype("timedelta64[s]")
 
 
-def _with_whole_days(
+def stated_lengths(table: Table) -> pd.Series | None:
+    """From a column such as "Sample duration" or "Exposure (days)", written as `data.duration` is."""
+    for name, cells in table.cells.items():
+        stem, unit = split_unit(str(name))
+        if found := _LENGTH_NAME.fullmatch(plain(stem)):
+            unit = unit or table.units.get(str(name)) or found["unit"] or ""
+            lengths = {cell: _length_in(cell, unit) for cell in cells.unique().tolist()}
+            if any(lengths.values()):
+                return cells.map(lengths)
+    return None
+
+
+def _length_in(cell: str, unit: str) -> str:
+    written = re.fullmatch(r"(\d+(?:[.,]\d+)?)?[ -]*([a-z]*)", cell.strip().lower())
+    word = written and (written[2] or (written[1] and unit))
+    each = next((hours for words, hours in _HOURS.items() if word and re.fullmatch(words, word)), 0)
+    hours = each * float((written[1] or "1").replace(",", ".")) if written else 0
+    if 36 <= hours < 24_000:
+        return f"{round(hours / 24)}D"
+    # A bare number of hours within a day is how long the pump ran, and says nothing of when.
+    if not (written and written[2] and 0.1 < hours < 36):
+        return ""
+    return "1D" if hours >= 20 else f"{round(hours * 60)}min"
+
+
+def _kind_by_kind(
     stamps: Stamps, station: np.ndarray, zone: tzinfo | None, settings: DataSettings
 ) -> Periods:
-    """Daily values may stand among the hours, in rows without a time of day."""
-    timed = np.logical_not(stamps.whole_days)
-    hours = periods_of([replace(stamps.take(timed), whole_days=None)], station[timed], zone, settings)
-    length = max(np.median(hours.end - hours.start), DAY)
-    start, end = stamps.times.copy(), stamps.times + length
-    start[timed], end[timed] = hours.start, hours.end
-    return replace(hours, start=start, end=end)
+    """Daily values may stand among hours, told by a length of their own or by having no time of day."""
+    start, end, kinds = stamps.times.copy(), stamps.times.copy(), []
+    for length in np.unique(np.asarray(stamps.lengths)).tolist():
+        rows = stamps.lengths == length
+        own = replace(stamps.take(rows), lengths=None)
+        if length == DATE_ONLY or (length.endswith("D") and _at_midnight(own.times)):
+            own = replace(own, has_clock=False, hour_ending=False)
+        duration = settings.duration if length in ("", DATE_ONLY) else length
+        kinds.append(periods_of([own], station[rows], zone, replace(settings, duration=duration)))
+        start[rows], end[rows] = kinds[-1].start, kinds[-1].end
+    notes = tuple(dict.fromkeys(note for kind in kinds for note in kind.notes))
+    return Periods(start, end, kinds[0].zone, notes)
 
 
 def _on_the_hour(stamps: Stamps) -> Stamps:

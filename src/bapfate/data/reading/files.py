@@ -102,7 +102,7 @@ def _archive(stream: IO[bytes], file: PurePath, settings: DataSettings) -> Itera
             require(not member.flag_bits & 1, f"{file}: has a password. Unpack it first.")
             require(inner.suffix.lower() != ".zip", f"{file}: holds another archive. Unpack it first.")
             is_table = inner.suffix.lower() in ("", *TABLE_SUFFIXES) and not inner.name.startswith(".")
-            if is_table and not member.is_dir():
+            if is_table and member.file_size:
                 yield from _sheets_in(archive.open(member), inner, settings)
 
 
@@ -195,8 +195,8 @@ def _text(stream: IO[bytes], file: PurePath, settings: DataSettings) -> Iterator
 
 def _encoding_of(content: bytes) -> str | None:
     """Lines of plain ASCII fit every code page, and would drown the few that tell."""
-    lines = [] if content.isascii() else content.splitlines(keepends=True)
-    telling = b"".join(line for line in lines if not line.isascii() or 0 in line) or content[:HEAD_ROWS]
+    lines = [] if content.isascii() and 0 not in content else content.splitlines(keepends=True)
+    telling = b"".join(line for line in lines if not line.isascii() or 0 in line)
     return chardet.detect(telling, include_encodings=ENCODINGS, prefer_superset=True)["encoding"]
 
 

@@ -64,11 +64,17 @@ def refuse_repeats(part: Part, others: pd.DataFrame, variables: Sequence[str]) -
             f"names stations, or in data.parameter_column{also} if it says what was measured"
             f"{', or in data.time if it is the time of day' * hours}."
         )
+    if part.cadence < 1 and again.sum() >= FEWEST_REPEATS and (times == times.normalize()).all():
+        raise InputError(
+            f"{first}, as other midnights do. If daily values stand among the hours, add a column 'duration' "
+            "with 1h or 1D in each row."
+        )
     rows = np.flatnonzero(clashing)[again]
     if len(rows) >= FEWEST_REPEATS and (np.diff(rows[:FEWEST_REPEATS]) == 1).all():
         raise InputError(
             f"{first}, and so do the next rows. They may be of another station, substance or hour: "
             "add a column that says which, or give them a sheet of their own."
+            f"{' If they are corrections, set data.duplicates=last.' * (len(rows) < len(part) / 4)}"
         )
 
 

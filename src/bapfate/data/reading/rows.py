@@ -25,14 +25,15 @@ _BLANK = re.compile(
 )
 
 
-def dated_rows(table: Table, column: str, any_format: bool) -> Table:
+def are_dated(cells: pd.Series, any_format: bool) -> np.ndarray:
+    codes, distinct = pd.factorize(cells)
+    pattern = r".*\d.*" if any_format else rf"{DATE.pattern}|\d+(?:\.\d+)?"
+    return np.asarray(distinct.str.strip().str.fullmatch(pattern))[codes]
+
+
+def dated_rows(table: Table, column: str, dated: np.ndarray) -> Table:
     """Without empty rows, footers, subtotals and repeated headers. Values without a date are refused."""
     stamps = table.cells[column]
-    codes, distinct = pd.factorize(stamps)
-    pattern = r".*\d.*" if any_format else rf"{DATE.pattern}|\d+(?:\.\d+)?"
-    dated = np.asarray(distinct.str.strip().str.fullmatch(pattern))[codes]
-    if dated.all():
-        return table
     others = table.cells[~dated & ~table.cells.index.duplicated()]
     others = others[others.apply(lambda cells: cells.str.strip() != "").any(axis=1)]
     first, last = (table.cells.index[dated].min(), table.cells.index[dated].max()) if dated.any() else (0, 0)

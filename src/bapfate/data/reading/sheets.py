@@ -60,9 +60,7 @@ def _words(sheet: Sheet) -> list[str]:
 def _holds_checks(sheet: Sheet) -> bool:
     """Not so "Blank corrected", or Mont Blanc."""
     words = _words(sheet)
-    is_result = {"corrected", "subtracted", "minus", "after", "passed", "data", "results", "mont"} & set(
-        words
-    )
+    is_result = {"corrected", "subtracted", "minus", "after", "passed", "mont"} & set(words)
     return any(map(_CHECKS.fullmatch, words)) and not is_result
 
 
@@ -77,8 +75,7 @@ def _named_by_title(part: Part, sheet: Sheet) -> Part:
 
 def _refuse_other_kinds(found: dict[Sheet, list[Part]], sheets: Sequence[Sheet]) -> None:
     """Sheets with the same columns at the same times become stations, unless their names say otherwise."""
-    telling = [sheet for sheet in found if named(sheet.title) or any(map(_KINDS.fullmatch, _words(sheet)))]
-    for one, other in combinations(found if telling else (), 2):
+    for one, other in combinations(found, 2):
         own_words = set(_words(one)) ^ set(_words(other))
         if not (named(one.title) or named(other.title) or any(map(_KINDS.fullmatch, own_words))):
             continue

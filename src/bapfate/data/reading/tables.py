@@ -11,16 +11,23 @@ import pandas as pd
 from bapfate.data.names import matching, shortlist
 from bapfate.data.parts import Part, merge_duplicates
 from bapfate.data.quantities import recognise
+from bapfate.data.reading.blocks import with_block_names
 from bapfate.data.reading.columns import ColumnReader
 from bapfate.data.reading.dates import Stamps, refuse_cell
-from bapfate.data.reading.durations import periods_of
+from bapfate.data.reading.durations import periods_of, stated_lengths
 from bapfate.data.reading.flags import Flags
 from bapfate.data.reading.layout import NoTableError, Table, distinct_names
+from bapfate.data.reading.matrices import without_matrix
 from bapfate.data.reading.overlaps import apart_by_duration, stretched
 from bapfate.data.reading.repeats import refuse_repeats, refuse_skipped_hour
 from bapfate.data.reading.roles import Roles, assign_roles, is_row_number
-from bapfate.data.reading.rows import dated_rows, refuse_shifted_rows, refuse_table_beside, without_blanks
-from bapfate.data.reading.shapes import with_block_names, without_matrix
+from bapfate.data.reading.rows import (
+    are_dated,
+    dated_rows,
+    refuse_shifted_rows,
+    refuse_table_beside,
+    without_blanks,
+)
 from bapfate.data.reading.time_columns import find_edges, read_stamps, stated_zone, with_every_year
 from bapfate.data.reading.values import Numbers, Spelling, decimal_marks
 from bapfate.data.samples import KEYS
@@ -49,14 +56,19 @@ def read_table(table: Table, settings: DataSettings, flags: Flags | None = None)
     time_columns = list(dict.fromkeys(name for edge in edges for name in (*edge.date, *edge.clock)))
     dates = edges[0].date[0]
     refuse_table_beside(table, dates, [*time_columns, *listed(settings.exclude)])
-    table = with_block_names(with_every_year(table, edges[0]), time_columns, settings)
-    table = dated_rows(table, dates, any_format=settings.date_format is not None)
+    table = with_every_year(table, edges[0])
+    dated = are_dated(table.cells[dates], any_format=settings.date_format is not None)
+    if not dated.all():
+        table, dated = with_block_names(table, dated, time_columns, settings)
+        table = dated_rows(table, dates, dated)
     if table.cells.empty:
         raise NoTableError(f"{table.place}: column {dates!r} holds no dates. Set data.time.")
     refuse_shifted_rows(table)
     table = without_blanks(table)
     if zone := stated_zone(table, edges):
         table = replace(table, zone=zone)
+    if (lengths := stated_lengths(table) if len(edges) == 1 else None) is not None:
+        time_columns.append(str(lengths.name))
     roles = assign_roles(table, time_columns, settings)
     spelling = Spelling(
         table.place,
@@ -64,8 +76,11 @@ def read_table(table: Table, settings: DataSettings, flags: Flags | None = None)
         marks=decimal_marks(cell for name in roles.measured for cell in table.glimpse[name]),
         typed=table.sheet.typed,
         missing=tuple(word.casefold() for word in listed(settings.missing)),
+        has_estimates=any("estimat" in " ".join(row).lower() for row in table.sheet.head.values()),
     )
     stamps, station = read_stamps(table, edges, settings), _stations(table, roles, settings)
+    if lengths is not None:
+        stamps = [stamps[0].lasting(lengths.to_numpy(str))]
     reading = _Reading(table, roles, spelling, flags, settings, time_columns, stamps, station)
     parts = [part for group in _groups(reading) for part in _parts(reading, *group)]
     if not parts:
@@ -165,6 +180,7 @@ def _as_written(reading: _Reading, rows: Rows, names: Mapping[str, str]) -> Part
         elif not is_wanted and is_row_number(name, found[0].values):
             roles.left_out[column] = "row number"
         else:
+            name = found[1].name
             read[name], columns[name] = found
             for note in read[name].notes:
                 remarks[note].append(name)

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bapfate.data.names import known_unit, plain
+from bapfate.data.quantities import recognise
 from bapfate.data.reading.dates import refuse_cell
 from bapfate.data.samples import BEARING
 
@@ -36,7 +37,8 @@ OUT_OF_SERVICE = (
 """What data loggers write while an analyser is not measuring the air."""
 FLAGGED = "flagged invalid and left out"
 _REJECTED = re.compile(rf"(?i)([-+\d.,]+ *)?[(\[]?({INVALID}|{OUT_OF_SERVICE})[)\]]?")
-_FOOTNOTE = re.compile(r"(?<=\d)[*#†]+$")
+_MARKED = re.compile(r"([-+.,\d]*\d) ?([*#†x]+)")
+_STABILITY = {letter: float(number) for number, letter in enumerate("ABCDEFG", 1)}
 _WORDED_LIMIT = re.compile(r"(.+?)\s*\(<?\s*([\d.,]+)\)")
 
 _POINTS = ("N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW")
@@ -73,6 +75,8 @@ class Spelling:
     """The decimal marks seen anywhere in the table."""
     typed: bool
     missing: tuple[str, ...]
+    has_estimates: bool = False
+    """The titles speak of estimates, so a mark after a number is no sign that it is invalid."""
 
 
 @dataclass
@@ -144,13 +148,7 @@ def _plain_numbers(cells: pd.Series, spelling: Spelling) -> np.ndarray | None:
 def _one_by_one(cells: pd.Series, spelling: Spelling, least_share: float) -> Numbers | None:
     codes, distinct = pd.factorize(cells)
     texts = [unicodedata.normalize("NFKC", cell).replace("−", "-").strip() for cell in distinct.tolist()]
-    texts = ["" if text.casefold() in spelling.missing else text for text in texts]
-    rejected = np.array([_REJECTED.fullmatch(text) is not None for text in texts])
-    marked = np.array([_FOOTNOTE.search(text) is not None for text in texts])
-    tally = Counter(
-        {FLAGGED: int(rejected[codes].sum()), "marked *, # or † and kept": int(marked[codes].sum())}
-    )
-    texts = ["" if is_out else _FOOTNOTE.sub("", text) for text, is_out in zip(texts, rejected, strict=True)]
+    texts, tally = _without_marks(texts, codes, spelling)
     if coded := _coded(texts, str(cells.name)):
         if (strays := np.isinf(coded.values)).any():
             refuse_cell(cells, strays[codes], spelling.place, f"is not a compass point. {REMEDY}")
@@ -163,11 +161,18 @@ def _one_by_one(cells: pd.Series, spelling: Spelling, least_share: float) -> Num
     if spelling.decimal is None and not (values[~grouped] >= 100).any():
         kinds[grouped] = Cell.DOUBTFUL
     words = kinds == Cell.WORD
-    numeric = ~np.isnan(values) | (kinds == Cell.DOUBTFUL)
+    is_marked = np.array([_MARKED.fullmatch(text) is not None for text in texts])[codes]
+    numeric = ~np.isnan(values) | (kinds == Cell.DOUBTFUL) | is_marked
     if words.any() and numeric.sum() < least_share * (kinds != Cell.MISSING).sum():
         return None
     if words.any():
-        refuse_cell(cells, words, spelling.place, f"is not a number. {REMEDY}")
+        marked = _MARKED.fullmatch(texts[codes[np.argmax(words)]])
+        remedy = (
+            f"If {marked[2]} marks invalid values, list it in data.missing; else delete it."
+            if marked
+            else REMEDY
+        )
+        refuse_cell(cells, words, spelling.place, f"is not a number. {remedy}")
     if (doubtful := kinds == Cell.DOUBTFUL).any():
         remedy = "Correct it, or set data.decimal to the mark of decimals: point or comma."
         refuse_cell(cells, doubtful, spelling.place, f"could be two numbers. {remedy}")
@@ -179,6 +184,22 @@ def _one_by_one(cells: pd.Series, spelling: Spelling, least_share: float) -> Num
         )
     tally["above the range and taken as its upper end"] = int((kinds == Cell.ABOVE).sum())
     return Numbers(values, kinds == Cell.BELOW, unit, tally=tally)
+
+
+def _without_marks(texts: list[str], codes: np.ndarray, spelling: Spelling) -> tuple[list[str], Counter[str]]:
+    """Empties the cells that say that they have no valid value. A mark's meaning differs between networks."""
+    bare, tally, counts = [], Counter[str](), np.bincount(codes).tolist()
+    for text, count in zip(texts, counts, strict=True):
+        marked = _MARKED.fullmatch(text)
+        if text.casefold() in spelling.missing:
+            text = ""
+        elif _REJECTED.fullmatch(text) or (marked and marked[2] in spelling.missing):
+            text, tally[FLAGGED] = "", tally[FLAGGED] + count
+        elif marked and spelling.has_estimates:
+            text = marked[1]
+            tally[f"marked {marked[2]} and kept"] += count
+        bare.append(text)
+    return bare, tally
 
 
 def _readings_in_doubt(own_marks: frozenset[str], spelling: Spelling) -> dict[str, str | None]:
@@ -220,7 +241,7 @@ def _read_cell(text: str, doubts: dict[str, str | None]) -> tuple[float, Cell, s
 
 
 def _coded(texts: list[str], name: str) -> Numbers | None:
-    """A column of yes and no, or of compass points. A stray word among those gives infinity."""
+    """Yes and no, Pasquill's classes, or compass points. A stray word among those gives infinity."""
     words = {text for text in texts if not MISSING.fullmatch(text)}
     if not words or len(words) > 100:
         return None
@@ -228,6 +249,9 @@ def _coded(texts: list[str], name: str) -> Numbers | None:
     if all(word.casefold() in _TRUTH for word in words):
         values = np.array([_TRUTH.get(text.casefold(), np.nan) for text in texts])
         return Numbers(values, nowhere, notes=["yes and no read as 1 and 0."])
+    if words <= _STABILITY.keys() and (quantity := recognise(name)) and quantity.name == "stability":
+        values = np.array([_STABILITY.get(text, np.nan) for text in texts])
+        return Numbers(values, nowhere, notes=["the classes A to G read as 1 to 7."])
     degrees = {
         word: COMPASS.get(_compass_point(word), np.inf)
         for word in words

@@ -1,24 +1,21 @@
-"""Tables that keep a part of the time in their header, or the station in a row: each as an ordinary one."""
+"""Tables that keep a part of the time in their header, such as a column for each hour of the day."""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from bapfate.data.names import plain, shortlist, split_unit
-from bapfate.data.quantities import named, recognise
+from bapfate.data.names import plain, split_unit
+from bapfate.data.quantities import recognise
 from bapfate.data.reading.dates import DATE, month_number
-from bapfate.data.reading.layout import Table, distinct_names, is_number
-from bapfate.data.reading.roles import STATION_WORD, station_column
+from bapfate.data.reading.layout import Table, distinct_names
 from bapfate.data.reading.rows import SUMMARY
 from bapfate.data.reading.time_columns import calendar_part
-from bapfate.data.settings import DataSettings
 
 _NUMBERED = re.compile(r"(\D{0,8}?)(\d\d?)(?::?00){0,2}(?: ?[-–] ?\d\d?:00)?(\D{0,2})")
-_STATION_LABEL = re.compile(rf"(?i){STATION_WORD}( ?(name|code|id))?\s*[:=]\s*")
 
 
 def without_matrix(table: Table) -> Table:
@@ -52,46 +49,6 @@ def without_matrix(table: Table) -> Table:
         left_out={**table.left_out, **dict.fromkeys(summaries, "a summary of the row")},
         notes=(*table.notes, f"The column for each {unit_of_time} was read as one series."),
     )
-
-
-def with_block_names(table: Table, time_columns: Sequence[str], settings: DataSettings) -> Table:
-    """Stations, or substances, that follow one another under a row with the name of each."""
-    dates = table.cells[time_columns[0]]
-    numbers = table.cells.index.to_numpy()
-    codes, distinct = pd.factorize(dates)
-    dated = np.asarray(distinct.str.strip().str.fullmatch(rf"{DATE.pattern}|\d+(?:\.\d+)?"))[codes]
-    rows = np.unique(numbers[dated])
-    starts = np.flatnonzero(np.r_[True, np.diff(rows) > 1])
-    if not 1 < len(starts) <= len(rows) / 2:
-        return table
-    above = [_labels_between(table, rows[start - 1] if start else -1, rows[start]) for start in starts]
-    # Empty rows and subtotals begin no block.
-    starts, above = starts[[bool(labels) for labels in above]], list(filter(None, above))
-    choices = zip(*(labels[::-1] for labels in above), strict=False)
-    labels = next((labels for labels in choices if len(set(labels)) > 1), None)
-    if labels is None or starts[0] != 0:
-        return table
-    cells = table.cells[dated]
-    block = np.searchsorted(rows[starts], cells.index, "right") - 1
-    times = cells[list(time_columns)]
-    comes_again = times.duplicated().to_numpy() & ~times.assign(**{"": block}).duplicated().to_numpy()
-    if all(map(named, labels)):
-        header = "parameter"
-    elif station_column(table, list(cells), settings) is None and (
-        comes_again.sum() > len(starts) or all(map(_STATION_LABEL.match, labels))
-    ):
-        header = "station"
-    else:
-        return table
-    names = np.array([_STATION_LABEL.sub("", label) for label in labels])
-    labelled = pd.Series("", table.cells.index, dtype="str")
-    labelled[dated] = names[block]
-    # The rows with the names have done their work. Other rows without a date are still to be judged.
-    is_label = table.cells.apply(lambda column: column.str.strip() != "").sum(axis=1).le(2) & ~dated
-    is_label &= dates.str.strip().ne("") | ~table.cells.map(is_number).any(axis=1)
-    cells = table.cells.assign(**{distinct_names([*cells, header])[-1]: labelled})[~is_label]
-    note = f"The blocks of rows are taken as {header}s: {shortlist(dict.fromkeys(names), 5)}."
-    return replace(table, cells=cells, notes=(*table.notes, note))
 
 
 def _matrix(table: Table) -> tuple[str, Mapping[int, str], Mapping[int, str]] | None:
@@ -146,15 +103,3 @@ def _are_days(table: Table, long: pd.DataFrame, day: str) -> np.ndarray:
         {"year": year, "month": pd.to_numeric(month, errors="coerce"), "day": 1}, errors="coerce"
     )
     return ~(long[day].astype(int).to_numpy() > firsts.dt.days_in_month.to_numpy())
-
-
-def _labels_between(table: Table, after: int, before: int) -> list[str]:
-    """The text of each row between two others that holds no more than a label and a name."""
-    header = set(table.cells)
-    rows = table.sheet.cells.loc[after + 1 : before - 1].to_numpy().tolist()
-    filled = ([cell.strip() for cell in row if cell.strip()] for row in rows)
-    return [
-        ": ".join(cell.rstrip(":") for cell in cells)
-        for cells in filled
-        if 0 < len(cells) <= 2 and not set(cells) <= header and not SUMMARY.match(cells[0])
-    ]
