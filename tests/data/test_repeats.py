@@ -56,9 +56,9 @@ def test_the_columns_that_tell_rows_apart_are_named_and_can_be_given(parse):
 
 def test_a_phase_can_be_part_of_the_name(parse):
     rows = [f"{phase},{row},5" for phase, low in (("gas", 1), ("filter", 9)) for row in block(low).split()]
-    text = "\n".join(["phase,date,BaP,Chr", *rows])
+    text = "\n".join(["phase,date,Pyr,Chr", *rows])
     assert "'phase' (gas, filter)" in refusal(parse, text)
-    assert list(parse(text, parameter_column="phase").values["BaP filter"]) == [9, 11, 13, 15]
+    assert list(parse(text, parameter_column="phase").values["Pyr filter"]) == [9, 11, 13, 15]
 
 
 def test_replicates_may_be_averaged(parse):

@@ -115,7 +115,7 @@ def impossible(values: np.ndarray, quantity: Quantity, unit: str | None) -> np.n
     if quantity.kind == "pollutant":
         # Noise and blank corrections go below zero, but not further than the record goes above it.
         ranges = [(-2 * most, np.inf)] if 0 < most < -least / 2 and np.nanmedian(values) > 0 else []
-    elif unit in quantity.units:
+    elif unit and unit in quantity.units:
         ranges = [quantity.units[unit]]
     else:
         ranges = list(quantity.units.values())

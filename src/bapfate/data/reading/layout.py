@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 import pandas as pd
@@ -185,7 +185,8 @@ def _refuse_table_above(sheet: Sheet, header: int) -> None:
 def _row_above(sheet: Sheet, header: int) -> list[str]:
     """Empty if it runs on past the table, as a sentence does that was cut at its spaces or commas."""
     nothing = [""] * sheet.cells.shape[1]
-    above = sheet.head.get(header - 1, nothing)
+    if (above := sheet.head.get(header - 1)) is None:
+        return nothing
     width = max(
         i for number, row in sheet.head.items() if number >= header for i, cell in enumerate(row) if cell
     )
@@ -206,8 +207,13 @@ def is_number(cell: str) -> bool:
 
 
 def _holds_values(row: Sequence[str]) -> bool:
-    names_time = any(TIME_WORD.fullmatch(plain(cell)) for cell in row if cell[:1].isalpha())
+    names_time = any(_names_time(cell) for cell in row if cell[:1].isalpha())
     return (not names_time and any(map(is_number, row))) or any(map(DATE.fullmatch, row))
+
+
+@lru_cache(maxsize=1000)
+def _names_time(cell: str) -> bool:
+    return TIME_WORD.fullmatch(plain(cell)) is not None
 
 
 def _header_row(sheet: Sheet) -> int:

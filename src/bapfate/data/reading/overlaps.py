@@ -33,7 +33,7 @@ def apart_by_duration(part: Part, settings: DataSettings) -> Iterator[tuple[Part
         rows = np.flatnonzero(part.values[name].notna())
         time = np.bincount(classes[rows], part.days[rows], len(_CLASS_EDGES) + 1)
         # A day's mean is often given with some of its hours missing.
-        time *= 0.75 ** np.cumsum(time > 0)
+        time = time * 0.75 ** np.cumsum(time > 0)
         if wanted is not None:
             time[np.digitize(wanted / DAY, _CLASS_EDGES)] = np.inf
         covered = _covered(part, classes, rows, np.argsort(-time, kind="stable"))

@@ -27,8 +27,13 @@ _BLANK = re.compile(
 
 def are_dated(cells: pd.Series, any_format: bool) -> np.ndarray:
     codes, distinct = pd.factorize(cells)
-    pattern = r".*\d.*" if any_format else rf"{DATE.pattern}|\d+(?:\.\d+)?"
-    return np.asarray(distinct.str.strip().str.fullmatch(pattern))[codes]
+    texts = distinct.str.strip()
+    # The full pattern is slow to set up, and most cells need no more than this one.
+    dated = np.array(
+        texts.str.fullmatch(r".*\d.*" if any_format else r"\d+(\.\d+)?|\d+[-./]\d\d?[-./]\d+([T ].*)?")
+    )
+    dated[~dated] = [DATE.fullmatch(text) is not None for text in texts[~dated].tolist()]
+    return dated[codes]
 
 
 def dated_rows(table: Table, column: str, dated: np.ndarray) -> Table:

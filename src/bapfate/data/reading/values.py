@@ -97,7 +97,7 @@ class Numbers:
 
     def drop(self, rows: np.ndarray, change: str) -> None:
         if rows.any():
-            self.tally[change] += np.count_nonzero(rows & (self.below | ~np.isnan(self.values)))
+            self.tally[change] += int((rows & (self.below | ~np.isnan(self.values))).sum())
             self.values[rows], self.below[rows] = np.nan, False
 
 
