@@ -107,7 +107,8 @@ def survey_network(
     unit = samples.columns[samples.target].unit
     table.insert(list(table).index("upper") + 1, "unit", unit)
     standard = next(iter(description.standards), None)
-    return Network(table, ranked_by, standard, standard and standard.level_in(str(unit)), likeness)
+    level = standard.level_in(str(unit)) if standard else None
+    return Network(table, ranked_by, standard, level, likeness)
 
 
 def _identities(samples: Samples, stations: list[str]) -> pd.DataFrame:

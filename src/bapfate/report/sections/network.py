@@ -1,6 +1,8 @@
 """The network: where it is worst, each station in a row, and which stations behave alike."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -18,6 +20,8 @@ from bapfate.report.sections import network_unmeasured
 from bapfate.report.sections.network_unmeasured import chance, in_unit
 from bapfate.report.wording import amount, fixed, listing, number, percent
 from bapfate.study import Study
+
+Formats = dict[str, Callable[[Any], str]]
 
 MOST_RANKED = 3 * charts.ROWS_IN_A_COLUMN
 MOST_ON_THE_MAP = 15
@@ -186,7 +190,7 @@ def _table(network: Network, names: Names) -> Table:
         }
     ).dropna(axis=1, how="all")
     whole = "{:.0f}".format
-    formats = {
+    formats: Formats = {
         "Year": whole,
         "Group": whole,
         "Heating share": percent,
@@ -260,7 +264,7 @@ def _pairs(pairs: pd.DataFrame, network: Network) -> Table:
         }
     ).dropna(axis=1, how="all")
     whole = partial(fixed, decimals=0)
-    formats = {"Distance (km)": whole, "Higher by (m)": whole, "Days with weather": percent}
+    formats: Formats = {"Distance (km)": whole, "Higher by (m)": whole, "Days with weather": percent}
     caption = "The farthest first. data.weather_stations sets another pairing."
     return Table(
         frame,
