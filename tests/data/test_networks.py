@@ -185,6 +185,13 @@ def test_an_edited_export_is_still_read(parse, text):
     assert (data.values.iloc[0, 0], str(data.start[0])) == (7.5, "2023-01-13T00:00:00")
 
 
+def test_a_column_added_to_an_export_is_read(parse):
+    data = parse(
+        "Date,Source,Site ID,POC,Daily Mean PM10 Concentration,STATE_CODE,BaP\n01/13/2023,AQS,1,1,20,6,0.5"
+    )
+    assert data.values.to_dict("list") == {"Daily Mean PM10 Concentration": [20], "BaP": [0.5]}
+
+
 EBAS = """
     20 1001
     Somebody, A.

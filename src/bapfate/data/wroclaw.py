@@ -41,7 +41,7 @@ def read_originals(settings: DataSettings) -> list[Part]:
         for part in read_sheets(open_sheets(path, own)[::-1], own, alone=False):
             if path.suffix == ".xlsx":
                 part = part.renamed({name: str(column.quantity) for name, column in part.columns.items()})
-            place = "the originals of " + part.form.partition(";")[0]
+            place = f"the originals of {part.provider}"
             part = replace(part.at_station(STATION), name="wroclaw", place=place, notes=())
             parts.append(replace(part, coordinates={STATION: COORDINATES}))
     return [

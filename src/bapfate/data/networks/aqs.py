@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, timedelta, timezone
+from itertools import pairwise
 
 import pandas as pd
 
@@ -32,13 +33,10 @@ def _long_table(sheet: Sheet, settings: DataSettings) -> Iterator[Table]:
     if not column_named(table, _COLUMNS["station"]):
         state, county, site = (_cells(table, name).str.zfill(size) for name, size in _DIGITS_OF_SITE.items())
         table = replace(table, cells=table.cells.assign(**{"Site ID": state + county + site}))
-    # A daily download is of one pollutant, which only the name of the column after POC tells.
     elif not column_named(table, _COLUMNS["value"]):
-        name = table.cells.columns[list(table.cells).index(_cells(table, "POC").name) + 1]
-        if column_named(table, _COLUMNS["unit"]) != name:
-            long = {"Parameter Name": name, "Sample Measurement": table.cells[name]}
-            table = replace(table, cells=table.cells.assign(**long))
-    yield _by_monitor(_with_zone(_one_mean_a_day(table), settings), settings)
+        table = _with_pollutant_from_header(table)
+    table = _without_running_means(_with_events_included(table))
+    yield _by_monitor(_with_zone(_doubting_daily_directions(table), settings), settings)
 
 
 def _cells(table: Table, spellings: str) -> pd.Series:
@@ -50,30 +48,44 @@ def _cells(table: Table, spellings: str) -> pd.Series:
     )
 
 
-def _one_mean_a_day(table: Table) -> Table:
-    """A daily file gives a day again without its wildfire or the like, and again from running averages."""
-    kept = pd.Series(True, table.cells.index)
-    if events := column_named(table, "Event Type"):
-        kept &= ~table.cells[events].str.contains("Excluded")
-    notes = [f"Left out {counted((~kept).sum(), 'mean')} from which AQS excludes exceptional events."]
-    notes *= not kept.all()
-    if durations := column_named(table, "Sample Duration"):
-        if column_named(table, "Arithmetic Mean") and _has_directions(table):
-            notes.append(
-                "AQS averages a day's wind directions as plain numbers, so north can come out as south. "
-                "Its hourly file gives the right ones."
-            )
-        is_derived = table.cells[durations].str.contains("AVG")
-        if is_derived.any():
-            day = [
-                _cells(table, name) for name in ("POC", *map(_COLUMNS.get, ("station", "parameter", "date")))
-            ]
-            kept &= ~is_derived | is_derived.groupby(day).transform("all")
-    return replace(table, cells=table.cells[kept], notes=(*table.notes, *notes))
+def _with_pollutant_from_header(table: Table) -> Table:
+    """A daily download is of one pollutant, which only the name of the column after POC tells."""
+    name = dict(pairwise(table.cells)).get(_cells(table, "POC").name)
+    if name in (None, column_named(table, _COLUMNS["unit"])):
+        return table
+    cells = table.cells.rename(columns={name: "Sample Measurement"})
+    return replace(table, cells=cells.assign(**{"Parameter Name": name}))
 
 
-def _has_directions(table: Table) -> bool:
-    return any(name.startswith("Wind Direction") for name in _cells(table, _COLUMNS["parameter"]).unique())
+def _with_events_included(table: Table) -> Table:
+    """A day with a wildfire or the like comes twice: as it was, and without those hours."""
+    events = column_named(table, "Event Type")
+    if not events or not (excluded := table.cells[events].str.contains("Excluded")).any():
+        return table
+    note = f"Left out {counted(excluded.sum(), 'mean')} from which AQS excludes exceptional events."
+    return replace(table, cells=table.cells[~excluded], notes=(*table.notes, note))
+
+
+def _without_running_means(table: Table) -> Table:
+    """Means of 3-, 8- or 24-hour averages count only for a day that lacks the mean of its hours."""
+    durations = column_named(table, "Sample Duration")
+    if not durations or not (derived := table.cells[durations].str.contains("AVG")).any():
+        return table
+    day = [
+        _cells(table, name) for name in ("POC", _COLUMNS["station"], _COLUMNS["parameter"], _COLUMNS["date"])
+    ]
+    return replace(table, cells=table.cells[~derived | derived.groupby(day).transform("all")])
+
+
+def _doubting_daily_directions(table: Table) -> Table:
+    parameters = (
+        _cells(table, _COLUMNS["parameter"]).unique() if column_named(table, "Arithmetic Mean") else ()
+    )
+    note = (
+        "AQS averages a day's wind directions as plain numbers, so north can come out as south. "
+        "Its hourly file gives the right ones."
+    )
+    return replace(table, notes=table.notes + (note,) * any("Wind Direction" in name for name in parameters))
 
 
 def _with_zone(table: Table, settings: DataSettings) -> Table:

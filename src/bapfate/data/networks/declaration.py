@@ -12,6 +12,7 @@ import pandas as pd
 from bapfate.data.names import plain
 from bapfate.data.networks.fields import Field, with_fields
 from bapfate.data.parts import Part
+from bapfate.data.quantities import recognise
 from bapfate.data.reading.files import Sheet
 from bapfate.data.reading.flags import Flags
 from bapfate.data.reading.layout import NoTableError, Table, find_table, side_by_side
@@ -98,6 +99,8 @@ class Network:
                 f"{'pollutants' if found['value'] else 'values'}. Download it again."
             )
         names = {old: new for new, old in found.items() if old}
+        # A measurement that somebody added beside the network's.
+        names |= {name: name for name in table.cells if name not in names and recognise(name)}
         note = f"Only these columns of {self.name} are read: {', '.join(names)}."
         return replace(
             table, cells=table.cells[list(names)].rename(columns=names), notes=(*table.notes, note)

@@ -74,6 +74,8 @@ def _table(sheet: Sheet) -> Table:
     variables = [_Variable.from_line(line) for line in lines[12 : 12 + count]]
     facts = dict(re.findall(r"(?m)^([^:\n]+): *(.*?) *$", "\n".join(lines[12 + count : length])))
     rows = {number: line.split() for number, line in enumerate(lines[length:], length + 1) if line.strip()}
+    if uneven := [number for number, row in rows.items() if len(row) != count + 1]:
+        raise ValueError(f"row {uneven[0]} does not have {count + 1} numbers")
     numbers = np.array(list(rows.values()), float)
 
     if not (np.abs(numbers[:, :2]) < 1e5).all():

@@ -86,7 +86,7 @@ def _with_codes_named(sheet: Sheet, settings: DataSettings) -> Iterator[Table]:
         Countrycode=points.map({point: point[:2] * (point[2:3] == "/") for point in stations}),
     )
     note = "This sampling point does not name its station. data.rename_stations joins those of one station."
-    is_unnamed = any(point == station for point, station in stations.items())
+    is_unnamed = any("/" in station for station in stations.values())
     yield replace(table, cells=cells, notes=table.notes + (note,) * is_unnamed)
 
 

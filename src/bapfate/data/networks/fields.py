@@ -80,5 +80,7 @@ def cells_of(sheet: Sheet, text: str, names: list[str], separator: str, skipped:
             skip_blank_lines=False,
         )
     except ValueError as error:
-        raise NoTableError(f"{sheet.place}: {str(error).strip()}. Download it again.") from error
+        raise NoTableError(
+            f"{sheet.place}: {str(error).rpartition(': ')[2].strip()}. Download it again."
+        ) from error
     return cells.set_axis(cells.index + skipped + 1)

@@ -26,7 +26,7 @@ _UNITS = {
 def _long_table(sheet: Sheet, settings: DataSettings) -> Iterator[Table]:
     body = sheet.cells[sheet.cells[0].str.strip().str.fullmatch(DATE.pattern)]
     header = _header([row for number, row in sheet.head.items() if number not in body.index], sheet)
-    stations = header["station"].tolist()
+    stations = list(filter(None, header["station"]))
     wanted = [*listed(settings.station), *map(str, settings.rename_stations or ())]
     chosen = {name for word in wanted for name in matching(word, stations)} if settings.station else stations
     cells = body[header.index[header["station"].isin(chosen)]].stack()
@@ -36,7 +36,12 @@ def _long_table(sheet: Sheet, settings: DataSettings) -> Iterator[Table]:
     rows, columns = (cells.index.get_level_values(level) for level in (0, 1))
     dates = _dates(body[0], is_daily="24g" in sheet.name or (header["period"] == "24g").any())
     long = header.loc[columns, ["station", "parameter", "unit"]].set_axis(rows)
-    yield Table(sheet, long.assign(date=dates[rows].array, value=cells.array)[["date", "value", *long]])
+    strays = [place for place in header.index[header["station"] == ""] if (body[place] != "").any()]
+    yield Table(
+        sheet,
+        long.assign(date=dates[rows].array, value=cells.array)[["date", "value", *long]],
+        left_out={f"column {place + 1}": "no station code" for place in strays},
+    )
 
 
 def _header(rows: Sequence[list[str]], sheet: Sheet) -> pd.DataFrame:
@@ -68,7 +73,9 @@ def _dates(stamps: pd.Series, is_daily: bool) -> pd.Series:
     """A daily value is of the calendar day, even if stamped at noon. Hourly stamps drift by seconds."""
     if is_daily:
         return stamps.str.replace(r"[T ]+\d\d?:\d\d.*", "", regex=True)
-    hours = pd.to_datetime(stamps.where(stamps.str.len() > 16), format="ISO8601", errors="coerce")
+    hours = pd.to_datetime(
+        stamps.where(stamps.str.fullmatch(r"[-\d]{10}[T ][\d:.]{8,}")), format="ISO8601", errors="coerce"
+    )
     return hours.dt.round("h").astype("str").fillna(stamps)
 
 

@@ -47,7 +47,7 @@ def era5_at(lead: Part) -> Part:
         f"{lead.place}: ERA5 runs from 1940 to {DELAY.days} days ago, and no sample does. Check the dates.",
     )
     _fill_cache(wanted)
-    series = {}
+    series: dict[str, pd.DataFrame] = {}
     for place, days in wanted.items():
         hours = _cached(place)[NAMES]
         hours[OF_THE_HOUR_BEFORE] = hours[OF_THE_HOUR_BEFORE].shift(-1, freq="h")
