@@ -19,7 +19,7 @@ search:
   budget: 48       # candidates evaluated in one tuning
 
 describe:
-  standards: [EU, UK, WHO]
+  standards: null  # null: EU and WHO, and UK for its stations
   min_coverage: 0.126
 
 explain:

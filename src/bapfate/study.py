@@ -5,27 +5,35 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from bapfate.assess.outlook import Outlook, outlook
 from bapfate.data import Samples, samples_table, suspects_table
 from bapfate.data.names import find_name
 from bapfate.data.seasons import is_cold_season
 from bapfate.describe import Description, describe
 from bapfate.display import Displayed
-from bapfate.errors import InputError, warn_of_failure
+from bapfate.errors import InputError, require, warn_of_failure
 from bapfate.explain import Explanation, agreement, explain, shap_cuts
-from bapfate.model import Model, Validation, fit, validate
+from bapfate.explain.weather.normalisation import Normalisation, check_change, normalise, weather_predictors
+from bapfate.model import Model, Validation, fit, studies_of, validate
+from bapfate.model.searches import labelled_trials
 from bapfate.model.threads import single_threaded_blas, worker_count
-from bapfate.model.validation import label_trials
 from bapfate.rules import RuleFindings, find_rules, fixed_cuts
 from bapfate.study_settings import BUILDS_ON, STEPS, StudySettings
+
+if TYPE_CHECKING:
+    import optuna
+    import shap
 
 __all__ = ["Study", "StudySettings", "run_study"]
 
 log = logging.getLogger(__name__)
 
+Result = Description | Validation | Explanation | Normalisation | RuleFindings | Outlook
+NO_MODEL = "This study has no model. Run it with model among its steps."
 FORMAT = 1
 """Of summary.json and the tables beside it."""
 
@@ -44,6 +52,9 @@ class Study(Displayed):
     rules: RuleFindings | None = None
     agreement: pd.DataFrame | None = None
     """What SHAP, the rules and PCA each say of every predictor."""
+    normalisation: Normalisation | None = None
+    """The trend and the change, which `explain` and `assess` both give."""
+    outlook: Outlook | None = None
     seconds: dict[str, float] = field(default_factory=dict)
     not_run: dict[str, str] = field(default_factory=dict)
     """The steps that were asked for and could not run, each with the reason."""
@@ -57,7 +68,23 @@ class Study(Displayed):
             return None
         if self.validation.selection is not None:
             return self.validation.trials
-        return pd.concat([self.validation.trials, label_trials({"final": self.model})], ignore_index=True)
+        return pd.concat(
+            [self.validation.trials, labelled_trials({"final": self.model.trials})], ignore_index=True
+        )
+
+    def searches(self) -> dict[str, "optuna.Study"]:
+        """Each tuning as an Optuna study, by fold: "1", "2"... and "final"."""
+        require(self.trials is not None, NO_MODEL)
+        return studies_of(self.trials)
+
+    def shap_values(self, *, permutation: bool = False) -> "shap.Explanation":
+        """Of each held-out sample, by the model that did not see it, in the target's unit.
+
+        With `permutation`, shap's permutation explainer computes them, far more slowly.
+        """
+        if self.validation is None:
+            raise InputError(NO_MODEL)
+        return self.validation.shap_values(self.samples, permutation=permutation)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """By the stem of their file in a run's folder."""
@@ -88,7 +115,8 @@ class Study(Displayed):
         if self.model is not None:
             summary["hyperparameters"] = dict(self.model.hyperparameters)
         for result in self._results():
-            summary |= result.summary()
+            own = result.summary()
+            summary |= {"normalisation": own} if isinstance(result, Normalisation) else own
         return summary
 
     def _described(self) -> str:
@@ -96,8 +124,10 @@ class Study(Displayed):
         steps = [step for step in STEPS if step in self.seconds and step not in self.not_run]
         return f"{len(samples):,} samples of {samples.target} from {samples.name}; ran {', '.join(steps)}"
 
-    def _results(self) -> list[Description | Validation | Explanation | RuleFindings]:
-        results = (self.description, self.validation, self.explanation, self.rules)
+    def _results(self) -> list[Result]:
+        # An explanation holds its normalisation.
+        weather = self.explanation or self.normalisation
+        results = (self.description, self.validation, weather, self.rules, self.outlook)
         return [result for result in results if result is not None]
 
 
@@ -137,6 +167,9 @@ def _check(samples: Samples, settings: StudySettings) -> None:
         find_name("report.labels", name, samples.columns, samples.name)
     if settings.runs("rules"):
         fixed_cuts(samples, settings.rules)
+    if settings.runs("explain") or settings.runs("assess"):
+        weather_predictors(samples, settings.explain)
+        check_change(samples, settings.explain)
 
 
 def _describe(study: Study) -> Study:
@@ -180,7 +213,15 @@ def _explain(study: Study) -> Study:
         workers=worker_count(settings.workers),
         cold_months=settings.cold_months,
     )
-    return replace(study, explanation=explanation)
+    return replace(study, explanation=explanation, normalisation=explanation.normalisation)
+
+
+def _assess(study: Study) -> Study:
+    samples, settings = study.samples, study.settings.explain
+    assert study.description is not None
+    if study.explanation is None and settings.normalise:
+        study = replace(study, normalisation=normalise(samples, settings))
+    return replace(study, outlook=outlook(samples, study.description, settings))
 
 
 _STEPS: dict[str, tuple[str, Callable[[Study], Study]]] = {
@@ -188,6 +229,7 @@ _STEPS: dict[str, tuple[str, Callable[[Study], Study]]] = {
     "rules": ("Mining rules", _rules),
     "model": ("Tuning and scoring on held-out rows", _model),
     "explain": ("Explaining the model", _explain),
+    "assess": ("Assessing the outlook", _assess),
 }
 
 

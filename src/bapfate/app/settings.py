@@ -1,9 +1,9 @@
 """From the composed config to the library's settings, with every key and type checked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar
 
 from bapfate.app.config import unknown_key
 from bapfate.data import DataSettings
@@ -13,27 +13,24 @@ from bapfate.explain import ExplainSettings
 from bapfate.model import ModelSettings
 from bapfate.rules import RuleSettings
 from bapfate.search import SearchSettings
-from bapfate.settings import checked
+from bapfate.settings import Settings, checked
 from bapfate.stats.splits import SplitSettings
 from bapfate.study_settings import ReportSettings, StudySettings
 
-Settings = TypeVar("Settings")
+Group = TypeVar("Group", bound=Settings)
 
 GROUPS = ("data", "algo", "search", "space", "split", "describe", "explain", "rules", "report", "tracking")
-# A field that the config calls by another name, to the key that users type.
-TYPED_AS = {
-    "search.algorithm": "algo.name",
-    "search.options": "algo.options",
-    "space.space": "space.name",
-}
 
 
 @dataclass(frozen=True)
-class TrackingSettings:
+class TrackingSettings(Settings):
+    group = "tracking"
+
     enabled: bool = True
     experiment: str = "bapfate"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require(self.experiment.strip(), "tracking.experiment needs a name.")
 
 
@@ -78,15 +75,10 @@ def job_settings(config: Mapping[str, Any]) -> JobSettings:
     )
 
 
-def build(kind: type[Settings], prefix: str, values: Mapping[str, Any], **built: object) -> Settings:
+def build(kind: type[Group], prefix: str, values: Mapping[str, Any], **built: object) -> Group:
     """`built` holds the fields that are settings already."""
-    assert is_dataclass(kind)
-    hints = get_type_hints(kind)
     known = [field.name for field in fields(kind) if field.name not in built]
     for key in values:
         if key not in known:
             raise unknown_key(f"{prefix}{key}", [f"{prefix}{name}" for name in known])
-    checks = {
-        key: checked(TYPED_AS.get(prefix + key, prefix + key), values[key], hints[key]) for key in values
-    }
-    return kind(**checks, **built)
+    return kind(**values, **built)

@@ -52,7 +52,7 @@ class GridColumn:
     numeric: bool
     texts: list[str]
     ranks: list[int]
-    """What the page's script sorts by; 0 where the value is missing. Empty for words, which sort as they read."""
+    """What the page's script sorts by. Empty for words, which sort as they read."""
 
 
 @dataclass(frozen=True)

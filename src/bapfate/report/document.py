@@ -22,8 +22,10 @@ from bapfate.report.sections import (
     drivers,
     environments,
     model,
+    outlook,
     rules,
     trend,
+    wind,
 )
 from bapfate.report.sections.methods import Provenance, methods_section
 from bapfate.report.wording import listing
@@ -31,7 +33,7 @@ from bapfate.study import Study
 from bapfate.study_settings import ReportSettings
 
 # In the order of a reader's questions.
-TOPICS = (description, trend, drivers, environments, rules, model, data, agreement)
+TOPICS = (description, trend, outlook, drivers, wind, environments, rules, model, data, agreement)
 FIRST_IN_METHODS = (data, description, model)
 
 _sections: WeakKeyDictionary[Study, dict[ModuleType, list[Section]]] = WeakKeyDictionary()
