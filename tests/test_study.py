@@ -26,7 +26,7 @@ def test_a_study_gives_the_tables_and_the_summary_that_users_rely_on():
     assert list(tables["trials"]["fold"].unique()) == ["1", "2", "3", "4", "final"]
     assert (summary["format"], summary["samples"], summary["evaluations"]) == (1, 252, 30)
     assert {"mse", "rmse", "mae", "r2", "r", "ia"} <= set(summary["metrics"])
-    assert set(summary["seconds"]) == {"describe", "model", "tuning", "explain", "rules"}
+    assert set(summary["seconds"]) == {"describe", "model", "tuning", "explain", "rules", "assess", "network"}
     assert summary["environments"]["verdict"] in ("distinct", "gradual", "none")
 
 

@@ -119,7 +119,7 @@ def _by_full_key(keys: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str
         for key, one in flatten({name: value}).items() if is_group else [(name, value)]:
             matches = [key] if key in known else [each for each in known if each.endswith(f".{key}")]
             if not matches:
-                raise unknown_key(key, known)
+                raise unknown_key(key, [*known, *(each.rpartition(".")[2] for each in known)])
             if len(matches) > 1:
                 example = f"{matches[0].partition('.')[0]}={{{key!r}: ...}}"
                 raise InputError(f"{key} may be {' or '.join(matches)}. Name its group, as in {example}.")

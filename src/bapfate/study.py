@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from bapfate.assess.network import Network, survey_network
 from bapfate.assess.outlook import Outlook, outlook
+from bapfate.assess.unmeasured import Unmeasured, estimate_unmeasured
 from bapfate.data import Samples, samples_table, suspects_table
 from bapfate.data.names import find_name
 from bapfate.data.seasons import is_cold_season
+from bapfate.data.stations import pairing_table
 from bapfate.describe import Description, describe
 from bapfate.display import Displayed
 from bapfate.errors import InputError, require, warn_of_failure
@@ -32,7 +35,9 @@ __all__ = ["Study", "StudySettings", "run_study"]
 
 log = logging.getLogger(__name__)
 
-Result = Description | Validation | Explanation | Normalisation | RuleFindings | Outlook
+Result = (
+    Description | Validation | Explanation | Normalisation | RuleFindings | Outlook | Unmeasured | Network
+)
 NO_MODEL = "This study has no model. Run it with model among its steps."
 FORMAT = 1
 """Of summary.json and the tables beside it."""
@@ -55,6 +60,9 @@ class Study(Displayed):
     normalisation: Normalisation | None = None
     """The trend and the change, which `explain` and `assess` both give."""
     outlook: Outlook | None = None
+    unmeasured: Unmeasured | None = None
+    network: Network | None = None
+    """With several stations, a row for each from all the steps that ran."""
     seconds: dict[str, float] = field(default_factory=dict)
     not_run: dict[str, str] = field(default_factory=dict)
     """The steps that were asked for and could not run, each with the reason."""
@@ -90,13 +98,15 @@ class Study(Displayed):
         """By the stem of their file in a run's folder."""
         tables = {"samples": samples_table(self.samples), "trials": self.trials, "agreement": self.agreement}
         tables["suspects"] = suspects_table(self.samples)
+        if len(pairs := pairing_table(self.samples.sites)):
+            tables["weather_pairs"] = pairs
         for result in self._results():
             tables |= result.tables()
         return {name: table for name, table in tables.items() if table is not None}
 
     def documents(self) -> dict[str, str]:
         """The text of the files that are no tables, by name."""
-        return {}
+        return self.network.documents() if self.network else {}
 
     def summary(self) -> dict[str, Any]:
         trials = self.trials
@@ -127,7 +137,15 @@ class Study(Displayed):
     def _results(self) -> list[Result]:
         # An explanation holds its normalisation.
         weather = self.explanation or self.normalisation
-        results = (self.description, self.validation, weather, self.rules, self.outlook)
+        results = (
+            self.description,
+            self.validation,
+            weather,
+            self.rules,
+            self.outlook,
+            self.unmeasured,
+            self.network,
+        )
         return [result for result in results if result is not None]
 
 
@@ -139,6 +157,8 @@ def run_study(samples: Samples, settings: StudySettings | None = None) -> Study:
     study = Study(samples, settings or StudySettings())
     _check(samples, study.settings)
     refusals, asked = [], [step for step in _STEPS if study.settings.runs(step)]
+    if "describe" in asked and len(samples.stations) > 1:
+        asked.append("network")
     for step in asked:
         if BUILDS_ON.get(step) in study.not_run:
             study.not_run[step] = f"It needs the {BUILDS_ON[step]} step."
@@ -217,11 +237,27 @@ def _explain(study: Study) -> Study:
 
 
 def _assess(study: Study) -> Study:
-    samples, settings = study.samples, study.settings.explain
-    assert study.description is not None
+    samples, description, settings = study.samples, study.description, study.settings.explain
+    assert description is not None
     if study.explanation is None and settings.normalise:
         study = replace(study, normalisation=normalise(samples, settings))
-    return replace(study, outlook=outlook(samples, study.description, settings))
+    unmeasured = estimate_unmeasured(samples, description, seed=study.settings.seed)
+    return replace(study, outlook=outlook(samples, description, settings), unmeasured=unmeasured)
+
+
+def _network(study: Study) -> Study:
+    assert study.description is not None
+    network = survey_network(
+        study.samples,
+        study.description,
+        unmeasured=study.unmeasured,
+        trends=study.normalisation.stations if study.normalisation else None,
+        outlook=study.outlook.stations if study.outlook else None,
+        weather_effects=getattr(study.explanation, "station_effects", None),
+        scores=study.validation.scores_by("station") if study.validation else None,
+        seed=study.settings.seed,
+    )
+    return replace(study, network=network)
 
 
 _STEPS: dict[str, tuple[str, Callable[[Study], Study]]] = {
@@ -230,6 +266,7 @@ _STEPS: dict[str, tuple[str, Callable[[Study], Study]]] = {
     "model": ("Tuning and scoring on held-out rows", _model),
     "explain": ("Explaining the model", _explain),
     "assess": ("Assessing the outlook", _assess),
+    "network": ("Comparing the stations", _network),
 }
 
 

@@ -15,7 +15,7 @@ from bapfate.settings import Seed, Settings
 from bapfate.stats.splits import SplitSettings
 
 STEPS = ("describe", "model", "explain", "rules", "assess", "report")
-BUILDS_ON = {"explain": "model", "assess": "describe"}
+BUILDS_ON = {"explain": "model", "assess": "describe", "network": "describe"}
 
 
 @dataclass(frozen=True)

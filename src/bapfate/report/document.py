@@ -22,6 +22,7 @@ from bapfate.report.sections import (
     drivers,
     environments,
     model,
+    network,
     outlook,
     rules,
     trend,
@@ -33,7 +34,7 @@ from bapfate.study import Study
 from bapfate.study_settings import ReportSettings
 
 # In the order of a reader's questions.
-TOPICS = (description, trend, outlook, drivers, wind, environments, rules, model, data, agreement)
+TOPICS = (description, network, trend, outlook, drivers, wind, environments, rules, model, data, agreement)
 FIRST_IN_METHODS = (data, description, model)
 
 _sections: WeakKeyDictionary[Study, dict[ModuleType, list[Section]]] = WeakKeyDictionary()
