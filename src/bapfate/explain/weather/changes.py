@@ -11,7 +11,7 @@ from bapfate.stats.jackknife import Spread
 from bapfate.stats.seasonal_fit import Design
 
 BLOCKS = 10
-BLOCK_DAYS = (YEAR_DAYS / 4, YEAR_DAYS)
+BLOCK_DAYS = (YEAR_DAYS / 6, YEAR_DAYS)
 """A block is a tenth of the record, within these limits: what the weather leaves over lasts for seasons."""
 FEWEST_SIDE_BLOCKS = 4
 FEWEST_SIDE_SAMPLES = 4
