@@ -1,6 +1,6 @@
 """By how much do control stations shrink the smallest change that a real record can show?
 
-Each station's controls are the nearest three in other towns, and all four have their years shuffled alike.
+Each station's controls are the nearest in other towns, and all have their years shuffled alike.
 
     python -m experiments.controls --half report
 """
@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from bapfate.data import read
 from bapfate.data.seasons import is_cold_season
 from bapfate.data.stations import distances
 from bapfate.explain import ExplainSettings
@@ -19,8 +20,9 @@ from experiments.changes import FARTHEST_KM, multiplied, true_change
 from experiments.real_records import PLACE, half_of, records, samples_of, shuffled_years
 from experiments.tables import markdown, real_data
 
-CONTROLS = 3
+CONTROLS = 5
 DAYS = pd.date_range("2011-01-01", "2015-12-31")
+DETECTABLE = "smallest detectable, median (%)"
 DATES = ("2013-01-01", "2013-09-01", "2014-01-01")
 
 
@@ -55,7 +57,7 @@ def trials(half: str) -> Iterator[dict[str, float]]:
         ):
             yield {
                 "": name,
-                "smallest detectable (%)": placebo.detectable,
+                DETECTABLE: placebo.detectable,
                 "truth (%)": truth,
                 "response (%)": 100 * ((100 + step.normalised) / (100 + placebo.normalised) - 1),
                 "covers (%)": 100.0 * (step.lower <= truth <= step.upper),
@@ -65,8 +67,24 @@ def trials(half: str) -> Iterator[dict[str, float]]:
             }
 
 
+def beijing() -> Iterator[dict[str, float]]:
+    """Stations of one city and one method, as measured. Each has all the others for controls."""
+    samples = read(sorted((real_data() / "large").glob("*.gz")), target="PM2.5", resample="daily")
+    for station in samples.stations:
+        others = tuple(name for name in samples.stations if name != station)
+        measure = normalise(samples, ExplainSettings(change_date="2015-03-01", controls=others)).intervention
+        for name, step in (("alone", measure.without_controls), ("against controls", measure.step)):
+            yield {"": name, DETECTABLE: step.detectable}
+
+
+def summary(runs: pd.DataFrame) -> pd.DataFrame:
+    groups = runs.groupby("", sort=False)
+    return groups.mean().assign(**{DETECTABLE: groups[DETECTABLE].median()}).reset_index()
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--half", choices=["choose", "report"], default="report")
     runs = pd.DataFrame(trials(parser.parse_args().half))
-    print(f"Means of {len(runs) // 2} records\n{markdown(runs.groupby('', sort=False).mean().reset_index())}")
+    print(f"B[a]P at {len(runs) // 2} Polish stations\n{markdown(summary(runs))}")
+    print(f"\nPM2.5 at 12 stations of Beijing\n{markdown(summary(pd.DataFrame(beijing())))}")

@@ -1,6 +1,6 @@
 """Is the outlook right where the truth is known, and does its chance hold for real stations' next year?
 
-    python -m experiments.outlook --half report
+python -m experiments.outlook --half report
 """
 
 import argparse
@@ -84,7 +84,9 @@ def next_year_chances(half: str) -> Iterator[dict[str, float]]:
 def calibration(chances: pd.DataFrame) -> pd.Series:
     off_centre = (chances["chance"] - 0.5).abs()
     within = {f"in the middle {share}% (%)": 100 * (off_centre <= share / 200).mean() for share in (50, 90)}
-    return pd.Series({"years": len(chances), "RMS log error": np.sqrt((chances["error"] ** 2).mean()), **within})
+    return pd.Series(
+        {"years": len(chances), "RMS log error": np.sqrt((chances["error"] ** 2).mean()), **within}
+    )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """A station's target as season × conditions × whatever terms of time a question needs."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,8 @@ class Design:
     penalties: np.ndarray
     known: np.ndarray
     """The periods that have at least half of the conditions."""
+    weights: np.ndarray | float = 1.0
+    """Of each period in every fit, besides its length."""
 
     @cached_property
     def usual(self) -> np.ndarray:
@@ -49,14 +51,14 @@ class Design:
         return self.timeline.even_shares(rows & (self.known | ~np.isin(month, month[rows & self.known])))
 
     def without_conditions(self) -> "Design":
-        return design_of(self.timeline, ())
+        return replace(design_of(self.timeline, ()), weights=self.weights)
 
     def fit(
         self,
         terms: np.ndarray,
         edges: np.ndarray,
         *,
-        weights: np.ndarray | None = None,
+        weights: np.ndarray | float = 1.0,
         penalties: np.ndarray | float = 0.0,
     ) -> "Fit":
         """`terms` and `weights` have a row for each period, and a weight of 0 leaves a sample out.
@@ -65,7 +67,7 @@ class Design:
         rows can be added and subtracted across stations.
         """
         line = self.timeline
-        weights = line.sampled * (1.0 if weights is None else weights)
+        weights = line.sampled * self.weights * weights
         rows = weights > 0
         terms = terms.reshape(len(rows), -1).astype(float)
         coefficients = regress(

@@ -63,7 +63,7 @@ class Timeline:
     def months_sampled(self, rows: np.ndarray | bool = True) -> np.ndarray:
         """The months of the year, from 1, that the samples among these rows touch."""
         own = self.sampled & rows
-        return 1 + np.unique(_months(_spread(self.first[own], self.days[own])[1]) % 12)
+        return 1 + np.unique(_months(days_of(self.first[own], self.days[own])[1]) % 12)
 
     def even_shares(self, rows: np.ndarray) -> np.ndarray:
         """Weights for these rows that sum to 1, and give each month of the year among them its due."""
@@ -107,7 +107,7 @@ def _daily_means(data: Measurements, names: Iterable[str]) -> dict[str, _Days]:
     values = {name: _averageable(data, name) for name in names if name in data.values}
     found = {}
     for station, rows in rows_by_station(data).items():
-        place, days = _spread(first[rows], count[rows])
+        place, days = days_of(first[rows], count[rows])
         row = rows[place]
         day, one, group = np.unique(days, return_index=True, return_inverse=True)
         weights = np.minimum(end[row] - start[row], 1)
@@ -122,7 +122,7 @@ def _timeline(
     sources = [source for source in (own, around) if source]
     years = np.unique(np.concatenate([_years(source.day) for source in sources]))
     starts, ends = (year.astype("datetime64[D]").astype(int) for year in (years, years + 1))
-    day = _spread(starts, ends - starts)[1]
+    day = days_of(starts, ends - starts)[1]
 
     def daily(name: str) -> np.ndarray:
         values = np.full(len(day), np.nan, own.means[name].dtype)
@@ -154,7 +154,7 @@ def _years(days: np.ndarray) -> np.ndarray:
     return days.astype("datetime64[D]").astype("datetime64[Y]")
 
 
-def _spread(first: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def days_of(first: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Runs of days written out: each day's run, and the day."""
     run = np.repeat(np.arange(len(first)), count)
     return run, first[run] + np.arange(len(run)) - (np.cumsum(count) - count)[run]

@@ -1,6 +1,6 @@
-"""Trends and changes at a date, under the same weather: at a station, at many, and against controls."""
+"""Trends and changes at a date, under the same weather: at one station, and at many."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,7 +11,7 @@ from bapfate.stats.jackknife import Spread
 from bapfate.stats.seasonal_fit import Design
 
 BLOCKS = 10
-BLOCK_DAYS = (YEAR_DAYS / 6, YEAR_DAYS)
+SHORTEST_BLOCK_MONTHS, LONGEST_BLOCK_MONTHS = 2, 12
 """A block is a tenth of the record, within these limits: what the weather leaves over lasts for seasons."""
 FEWEST_SIDE_BLOCKS = 4
 FEWEST_SIDE_SAMPLES = 4
@@ -81,14 +81,14 @@ def pooled(effects: Iterable[Effect | None]) -> Effect | None:
 
 def block_edges(designs: Sequence[Design], date: float | None = None) -> np.ndarray:
     """Blocks of equal sampled time, one of which begins at the date."""
-    days = np.unique(np.concatenate([_sampled_middles(design) for design in designs]))
+    days = np.unique(np.concatenate([[], *map(_sampled_middles, designs)]))
     months = len(np.unique(days // (YEAR_DAYS / 12)))
-    count = np.clip(BLOCKS, *(months * YEAR_DAYS / 12 / length for length in reversed(BLOCK_DAYS)))
+    count = np.clip(BLOCKS, months / LONGEST_BLOCK_MONTHS, months / SHORTEST_BLOCK_MONTHS)
     sides = [days] if date is None else [days[days < date], days[days >= date]]
     parts = (
         part
         for side in sides
-        for part in np.array_split(side, max(round(count * len(side) / len(days)), FEWEST_SIDE_BLOCKS))
+        for part in np.array_split(side, max(round(count * len(side) / (len(days) or 1)), FEWEST_SIDE_BLOCKS))
     )
     return np.array([part[0] for part in parts if len(part)])
 
@@ -115,13 +115,8 @@ def theil_sen(design: Design, edges: np.ndarray) -> float:
     return in_percent(theilslopes(np.log((observed / expected)[above_zero]), months[above_zero] / 12).slope)
 
 
-def step_of(
-    design: Design,
-    date: float,
-    edges: np.ndarray,
-    rows: np.ndarray | bool = True,
-    *,
-    beyond_trend: bool = False,
+def _step(
+    design: Design, date: float, edges: np.ndarray, rows: np.ndarray, *, beyond_trend: bool
 ) -> Effect | None:
     """The change of the annual mean, from the months of the year that were sampled on both sides."""
     line = design.timeline
@@ -141,34 +136,20 @@ def step_of(
 
 
 def steps_at_stations(
-    treated: Sequence[Design],
-    controls: Sequence[Design],
+    designs: Sequence[Design],
     date: float,
     *,
     within: tuple[float, float] = (-np.inf, np.inf),
     beyond_trend: bool = False,
-) -> Mapping[str, Effect]:
-    """Each station's change, less that of the controls. Then only months count that both groups sampled."""
-    if not treated:
-        return {}
-    edges = block_edges(treated, date)
-
-    def steps(group: Sequence[Design], others: Sequence[Design]) -> dict[str, Effect]:
-        months = np.unique([m for one in others for m in set(one.timeline.months[one.timeline.sampled])])
-        found = {}
-        for design in group:
-            line = design.timeline
-            rows = (within[0] <= line.middle) & (line.middle < within[1]) & np.isin(line.months, months)
-            if effect := step_of(design, date, edges, rows, beyond_trend=beyond_trend):
-                found[line.station] = effect
-        return found
-
-    own = steps(treated, controls or treated)
-    if not controls:
-        return own
-    if (common := pooled(steps(controls, treated).values())) is None:
-        return {}
-    return {name: Effect(one.replicates - common.replicates, one.weight) for name, one in own.items()}
+) -> dict[str, Effect]:
+    """Those that have one."""
+    edges, found = block_edges(designs, date), {}
+    for design in designs:
+        line = design.timeline
+        rows = (within[0] <= line.middle) & (line.middle < within[1])
+        if effect := _step(design, date, edges, rows, beyond_trend=beyond_trend):
+            found[line.station] = effect
+    return found
 
 
 def _sampled_middles(design: Design) -> np.ndarray:

@@ -16,6 +16,7 @@ from bapfate.explain.weather.changes import (
     pooled,
     steps_at_stations,
 )
+from bapfate.explain.weather.controls import against_controls
 from bapfate.stats.calendar import day_number
 from bapfate.stats.seasonal_fit import Design
 
@@ -47,34 +48,43 @@ def intervention_at(
     date: np.datetime64, treated: Sequence[Design], controls: Sequence[Design], long_enough: Collection[str]
 ) -> Intervention | None:
     """None if no station has the same months on both sides. Only those `long_enough` may be given a trend."""
-    day = float(day_number(date))
-    steps = steps_at_stations(treated, controls, day)
-    if (step := pooled(steps.values())) is None:
+    day = day_number(date)
+    # A control that lacks one side would pass for a change in the others.
+    usable = _among(controls, steps_at_stations(controls, day))
+    designs = against_controls(treated, usable) if controls else treated
+    steps = steps_at_stations(designs, day)
+    compared = _among(designs, steps)
+    sudden = steps_at_stations(_among(compared, long_enough), day, beyond_trend=True)
+    step, beyond = pooled(steps.values()), pooled(sudden.values())
+    if step is None:
         return None
-    compared = [design for design in treated if design.timeline.station in steps]
-    long = [design for design in compared if design.timeline.station in long_enough]
-    sudden = steps_at_stations(long, controls, day, beyond_trend=True)
-    beyond = pooled(sudden.values())
-    placebos = _placebos(date, compared, controls, step)
-
-    def change(group: Sequence[Design], against: Sequence[Design], effect: Effect, **how: bool) -> tuple:
-        plain = ([design.without_conditions() for design in part] for part in (group, against))
-        return effect, pooled(steps_at_stations(*plain, day, **how).values())
-
-    alone = pooled(steps_at_stations(compared, (), day).values()) if controls else None
+    undivided = _among(treated, steps) if controls else []
+    alone = pooled(steps_at_stations(undivided, day).values())
     return Intervention(
         date=date,
-        step=Change.of(*change(compared, controls, step), _verdict(step, beyond)),
-        beyond_trend=beyond and Change.of(*change(long, controls, beyond, beyond_trend=True)),
-        without_controls=alone and Change.of(*change(compared, (), alone)),
-        controls=tuple(design.timeline.station for design in controls),
+        step=Change.of(step, _observed(compared, day), _verdict(step, beyond)),
+        beyond_trend=beyond
+        and Change.of(beyond, _observed(_among(compared, sudden), day, beyond_trend=True)),
+        without_controls=alone and Change.of(alone, _observed(undivided, day)),
+        controls=tuple(design.timeline.station for design in usable),
         months=_shared_months(compared, day),
-        placebos=placebos,
+        placebos=_placebos(date, compared, step),
         stations=pd.DataFrame(
             {"station": name, **_in_percent(one, "step"), "step_verdict": _verdict(one, sudden.get(name))}
             for name, one in steps.items()
         ),
     )
+
+
+def _among(designs: Sequence[Design], stations: Collection[str]) -> list[Design]:
+    return [design for design in designs if design.timeline.station in stations]
+
+
+def _observed(designs: Sequence[Design], day: float, *, beyond_trend: bool = False) -> Effect:
+    plain = [design.without_conditions() for design in designs]
+    effect = pooled(steps_at_stations(plain, day, beyond_trend=beyond_trend).values())
+    assert effect
+    return effect
 
 
 def _verdict(step: Effect, beyond_trend: Effect | None) -> str:
@@ -83,14 +93,12 @@ def _verdict(step: Effect, beyond_trend: Effect | None) -> str:
     return STEP if beyond_trend and beyond_trend.spread.sign == step.spread.sign else STEP_OR_TREND
 
 
-def _placebos(
-    date: np.datetime64, treated: Sequence[Design], controls: Sequence[Design], real: Effect
-) -> pd.DataFrame:
-    day, rows = float(day_number(date)), []
+def _placebos(date: np.datetime64, designs: Sequence[Design], real: Effect) -> pd.DataFrame:
+    day, rows = day_number(date), []
     for years in (*range(-PLACEBO_YEARS, 0), *range(1, PLACEBO_YEARS + 1)):
         other = (pd.Timestamp(date) + pd.DateOffset(years=years)).to_datetime64()
         side = (-np.inf, day) if years < 0 else (day, np.inf)
-        if effect := pooled(steps_at_stations(treated, controls, day_number(other), within=side).values()):
+        if effect := pooled(steps_at_stations(designs, day_number(other), within=side).values()):
             as_large = abs(effect.spread.value) >= abs(real.spread.value)
             rows.append({"date": other, **_in_percent(effect, "step"), "as_large": as_large})
     return pd.DataFrame(rows, columns=["date", "step_pct", "step_lower", "step_upper", "as_large"])

@@ -1,13 +1,13 @@
 """Was it the weather? The level under usual weather, its trend, and the change at a given date."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bapfate.data.names import counted, find_name
+from bapfate.data.names import counted, find_name, shortlist
 from bapfate.data.samples import Samples
 from bapfate.display import Displayed
 from bapfate.errors import require
@@ -132,7 +132,7 @@ def normalise(samples: Samples, *rest: Any, **_: Any) -> Normalisation:
         stations=stations,
         intervention=measure,
         resampled=weather,
-        notes=_notes(settings, weather, len(designs) - len(long), trend, measure),
+        notes=_notes(settings, weather, names, len(designs) - len(long), trend, measure),
     )
 
 
@@ -150,7 +150,7 @@ def _designs(samples: Samples, weather: Sequence[str]) -> dict[str, Design]:
 
 
 def _trends(designs: Sequence[Design], controls: Sequence[str]) -> tuple[Change | None, pd.DataFrame]:
-    edges = block_edges(designs) if designs else np.empty(0)
+    edges = block_edges(designs)
     rows, treated = [], []
     for design in designs:
         effects = trend_of(design, edges), trend_of(design.without_conditions(), edges)
@@ -172,9 +172,9 @@ def _courses(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """For each sample, and by month."""
     rows, days = rows_by_station(samples), epoch_days(samples)
-    stepping: Mapping[str, float] = (
-        dict.fromkeys(measure.stations["station"], day_number(measure.date)) if measure else {}
-    )
+    stepping: dict[str, float] = {}
+    if measure:
+        stepping = dict.fromkeys([*measure.stations["station"], *measure.controls], day_number(measure.date))
     normalised, tables = np.empty(len(samples)), []
     for is_control, group in ((False, treated), (True, controls))[: 1 + bool(controls)]:
         edges, monthly = month_edges([design.timeline for design in group]), MonthlyCourse()
@@ -191,6 +191,7 @@ def _courses(
 def _notes(
     settings: ExplainSettings,
     weather: Sequence[str],
+    controls: Sequence[str],
     short: int,
     trend: Change | None,
     measure: Intervention | None,
@@ -202,6 +203,8 @@ def _notes(
         )
     if trend and short:
         notes.append(f"The trend leaves out {counted(short, 'station')} with under two years of samples.")
+    if measure and (unused := [name for name in controls if name not in measure.controls]):
+        notes.append(f"Left out as controls, since they lack one side of the date: {shortlist(unused)}.")
     if settings.change_date and not measure:
         where = " at the stations and their controls" if settings.controls else ""
         notes.append(

@@ -34,7 +34,7 @@ STEP_WORDS = {
 
 
 def sections(study: Study) -> list[Section]:
-    found = study.explanation.normalisation if study.explanation else None
+    found = study.normalisation
     if found is None:
         return []
     names, measure = names_of(study), found.intervention
@@ -46,8 +46,8 @@ def sections(study: Study) -> list[Section]:
     blocks += [
         _chart(study, found, names),
         Paragraph(
-            "Heating follows the weather too, so this is no record of emissions. A change of laboratory "
-            "also shows in it.",
+            "Emissions follow the weather too, so this is no record of them. A change of laboratory or "
+            "weather station also shows in it.",
             aside=True,
         ),
         Details(
@@ -207,7 +207,7 @@ def _methods(found: Normalisation, names: Names) -> list[str]:
             "monthly means (Sen, 1968)."
         )
     if measure := found.intervention:
-        less = f", less the same change at {listing(measure.controls, 6)}" if measure.controls else ""
+        less = f", relative to the samples of {listing(measure.controls, 6)}" if measure.controls else ""
         months = "all months" if len(measure.months) == 12 else wording.months(measure.months)
         sentences.append(
             f"The change at {_day(measure.date)} is the coefficient of a step over {months}{less}. It was "
