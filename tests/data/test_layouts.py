@@ -122,3 +122,18 @@ def test_merged_cells_stand_for_all_their_rows(workbook, daily):
 def test_one_line_tells_the_encoding_of_many(write, daily, encoding, header):
     table = pd.concat([daily.assign(station=name) for name in "ABCDEFGH"]).rename(columns={"pm10": header})
     assert header in read_measurements(write(table, encoding=encoding)).columns
+
+
+def test_a_column_for_each_station_under_the_name_of_the_substance(parse):
+    text = "Benzo(a)pyren im PM10 [pg/m3]\nDatum;Nord;Süd\n'13.03.2021';1,5;2,5\n'14.03.2021';3,5;n. def."
+    data = parse(text)
+    assert list(data.station) == ["Nord", "Süd"] * 2
+    assert_allclose(data.values, [[1.5], [2.5], [3.5], [np.nan]])
+    assert [(column.quantity, column.unit) for column in data.columns.values()] == [("bap", "pg/m³")]
+    assert list(parse(text, target="Nord").columns) == ["Nord", "Süd"]
+    assert len(parse(text.replace("Nord;Süd", "Raw value;Smoothed value")).stations) == 1
+
+
+def test_a_loggers_row_of_statistics_is_no_row_of_units(parse):
+    data = parse("TIMESTAMP,Batt,AirT,WS\nTS,Volts,Deg F,meters/second\n,Min,Avg,Avg\n2021-03-13,12,20,3")
+    assert [column.unit for column in data.columns.values()] == [None, "°F", "m/s"]

@@ -35,6 +35,7 @@ def described(name):
         ("P [hPa]", "pressure"),
         ("RH [mm]", "precipitation"),
         ("wind_deg", "wind_direction"),
+        ("Benzo(a)pyrene-d12", "other_pah"),
         ("Dibenzo(a,l)pyrene", "other_pah"),
         ("6-nitro-BaP", "other_pah"),
         ("BaP [%]", "other_pah"),
@@ -119,6 +120,10 @@ def test_an_unknown_code_predicts_no_pah(daily, name):
     assert read(table).predictors == ("pm10", "temp", "x2")
     assert name in read(table, target="pm10").predictors
     assert name in read(table, predictors=[name]).predictors
+
+
+def test_a_bare_letter_is_a_unit_only_for_temperature():
+    assert [described(name).unit for name in ("temp_f", "T [C]", "PM10 (F)")] == ["°F", "°C", None]
 
 
 @pytest.mark.parametrize("unit", ["pg/mі", "[pg m?3]", "(ng/m2/d)"])

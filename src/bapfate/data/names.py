@@ -17,7 +17,7 @@ _SPELLINGS = {
     "K": "k|kelvin",
     "°": "°|deg|degree|degrees|degrees compass|degrees true|grad|stopnie",
     "%": "%|percent|pct|percent relative humidity",
-    "m/s": "m/s|m s-1|ms-1|m s−1|m/sec|mps|m_s",
+    "m/s": "m/s|m s-1|ms-1|m s−1|m/sec|mps|m_s|meters/second",
     "km/h": "km/h|kmh|kph|km h-1",
     "kn": "kn|kt|knots",
     "hPa": "hpa|mbar|mb|millibars",
@@ -83,6 +83,8 @@ def multiple(unit: str | None) -> tuple[float, str] | None:
 def split_unit(name: str) -> tuple[str, str | None]:
     """ "PM10 [ug/m3]", "PM10, ug/m3" and "PM10_ugm3" all give ("PM10", "µg/m³")."""
     name = name.strip()
+    if degrees := re.fullmatch(r"(?i)(t|.*temp.*?)(?:[ _]+|\s*[(\[])([cf])[)\]]?", name):
+        return degrees[1], f"°{degrees[2].upper()}"
     if bracketed := _BRACKETED.fullmatch(name):
         stem, inside = bracketed.groups()
         if unit := written_unit(inside):

@@ -31,7 +31,7 @@ _QUALIFIER = re.compile(
     r"|t?eq|equivalents?|predicted|forecast|normali[sz]ed|limit|lo[dq]|flags?|status|blank|unc(ertainty)?"
     r"|soil|water|indoor|inside|internal|cabinet|room|shelter|sampler|instrument|flow|drop|bulb"
     r"|apparent|feels|potential|virtual|absolute|specific|dep(osition)?|flux|emissions?|coarse"
-    r"|(di)?benzo?|cyclopenta|.*methyl|.*nitro|.*chloro|hydroxy|oh|oxo|dione|quinone|acid"
+    r"|(di)?benzo?|cyclopenta|.*methyl|.*nitro|.*chloro|hydroxy|oh|oxo|dione|quinone|acid|d8|d1[024]"
 )
 """Beside one of these words, a known name is part of the name of something else."""
 _WEATHER_QUALIFIER = re.compile(
@@ -48,7 +48,7 @@ _WITHIN_PARTICLES = re.compile(r"(?i)([\W_](in|im|w|we|u|v|en|nel|dans)[\W_].*|.
 # Any other name that speaks of a PAH: "Summe PAK", "4-ring", "log B(a)P", "BbF+BkF". "Ba(PM10)" is barium.
 _ABOUT_PAHS = re.compile(
     r"bap(?!m\d)|pah|p[yi]r[eč]e?n|fluoran?th?en|fluoren|anth?racen|per[yi]len|(ch?|k)r[yi][sz][eč]n|na(ph|f)th?al[ei]n"
-    r"|acena(ph|f)t|(ph|f)enanth?ren|coronen|retene|triphenylen|пирен|антен|антрацен|хризен|[芘蒽]|\d\W?ring"
+    r"|acena(ph|f)t|anth?ren|picen|thiophen|coronen|retene|triphenylen|пирен|антен|антрацен|хризен|[芘蒽]|\d\W?ring"
     r"|(?<![^\W\d_])(wwa|pak|pau|ipa|hap|пау|baa|b[bjk]+f|bep|bghip|icdp|daha|chr|pyr|phe)(?![^\W\d_])"
 )
 _LONGEST_RUN = 7

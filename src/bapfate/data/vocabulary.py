@@ -203,7 +203,7 @@ QUANTITIES = (
     ),
     _weather(
         "wind_direction",
-        f"{_MEAN}(wd|wdir|wdr)(\\d+m?)?(dominant|resultant)?{_MEAN}|.*wind(from)?dir(ection)?((at)?\\d+m?)?{_MEAN}"
+        f"{_MEAN}(wd|wdir|wdr)(\\d+m?)?(dominant|resultant)?{_MEAN}|.*wind(from)?dir(ec|ection)?((at)?\\d+m?)?{_MEAN}"
         "(dominant|resultant)?|wr|dd|ddvec|dir|direction|(wind)?richt(ung|ing)|windbearing|kierunek(wiatru)?"
         "|(smj?er|pravac)vj?etr[au]|dire[cz][a-z]+(vent|vento|viento)|(смер|правац|направление)ветра"
         "|.*[風风]向|풍향",

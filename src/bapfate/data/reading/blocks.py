@@ -42,7 +42,7 @@ def with_block_names(
     cells = table.cells.assign(**{distinct_names([*table.cells, header])[-1]: column})
     kept = ~cells.index.isin(list(labels))
     note = f"The blocks of rows are taken as {header}s: {shortlist(dict.fromkeys(names), 5)}."
-    return replace(table, cells=cells[kept], notes=(*table.notes, note)), dated[kept]
+    return replace(table, cells=cells[kept]).noting(note), dated[kept]
 
 
 def _labels(table: Table, dated: np.ndarray) -> dict[int, str]:

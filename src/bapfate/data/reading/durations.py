@@ -13,6 +13,7 @@ from bapfate.data.clocks import on_clock, standard_time
 from bapfate.data.names import plain, split_unit
 from bapfate.data.reading.dates import DATE_ONLY, SECOND, Stamps
 from bapfate.data.reading.layout import Table
+from bapfate.data.reading.values import MISSING
 from bapfate.data.samples import DAY
 from bapfate.data.settings import DataSettings
 
@@ -65,29 +66,32 @@ def stated_duration(settings: DataSettings) -> np.timedelta64 | None:
     return pd.Timedelta(settings.duration).to_timedelta64().astype("timedelta64[s]")
 
 
-def stated_lengths(table: Table) -> pd.Series | None:
+def stated_lengths(table: Table, settings: DataSettings) -> pd.Series | None:
     """From a column such as "Sample duration" or "Exposure (days)", written as `data.duration` is."""
-    for name, cells in table.cells.items():
-        stem, unit = split_unit(str(name))
+    for name in table.cells:
+        stem, unit = split_unit(name)
         if found := _LENGTH_NAME.fullmatch(plain(stem)):
-            unit = unit or table.units.get(str(name)) or found["unit"] or ""
-            lengths = {cell: _length_in(cell, unit) for cell in cells.unique().tolist()}
-            if any(lengths.values()):
-                return cells.map(lengths)
+            unit = unit or table.units.get(name) or found["unit"] or ""
+            lengths = {cell: _length_in(cell, unit) for cell in table.cells[name].unique().tolist()}
+            kinds = set(lengths.values())
+            if any(kinds) and None not in kinds and (settings.duration is None or len(kinds) > 1):
+                return table.cells[name].map(lengths)
     return None
 
 
-def _length_in(cell: str, unit: str) -> str:
-    written = re.fullmatch(r"(\d+(?:[.,]\d+)?)?[ -]*([a-z]*)", cell.strip().lower())
-    word = written and (written[2] or (written[1] and unit))
-    each = next((hours for words, hours in _HOURS.items() if word and re.fullmatch(words, word)), 0)
-    hours = each * float((written[1] or "1").replace(",", ".")) if written else 0
-    if 36 <= hours < 24_000:
+def _length_in(cell: str, unit: str) -> str | None:
+    """Empty if the cell does not say, and None if it speaks of something else, such as the night."""
+    if MISSING.fullmatch(cell := cell.strip().lower()):
+        return ""
+    written = re.fullmatch(r"(\d+(?:[.,]\d+)?)?[ -]*([a-z]*)", cell)
+    each = [hours for words, hours in _HOURS.items() if written and re.fullmatch(words, written[2] or unit)]
+    if not (written and each):
+        return None
+    hours = each[0] * float((written[1] or "1").replace(",", "."))
+    if 20 <= hours < 24_000:
         return f"{round(hours / 24)}D"
     # A bare number of hours within a day is how long the pump ran, and says nothing of when.
-    if not (written and written[2] and 0.1 < hours < 36):
-        return ""
-    return "1D" if hours >= 20 else f"{round(hours * 60)}min"
+    return f"{round(hours * 60)}min" if written[2] and 0.01 < hours < 20 else ""
 
 
 def _kind_by_kind(

@@ -21,7 +21,13 @@ import pyarrow.csv
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from bapfate.data.names import find_name
-from bapfate.data.reading.lines import separator_of, single_spaced, split_line, usual_width
+from bapfate.data.reading.lines import (
+    separator_of,
+    single_spaced,
+    split_line,
+    usual_width,
+    without_apostrophes,
+)
 from bapfate.data.settings import SEPARATORS, TABLE_SUFFIXES, DataSettings, listed
 from bapfate.errors import InputError, require
 
@@ -185,7 +191,7 @@ def _text(stream: IO[bytes], file: PurePath, settings: DataSettings) -> Iterator
     lines = text[: CHUNK_BYTES // 16].splitlines()[:HEAD_ROWS]
     separator = SEPARATORS.get(settings.separator or "", settings.separator) or separator_of(lines)
     form = f"{encoding} text, separated by {separator!r}"
-    delimited = single_spaced(text, lines) if separator == " " else text
+    delimited = without_apostrophes(single_spaced(text, lines) if separator == " " else text, lines)
     width = usual_width(delimited[: CHUNK_BYTES // 16].splitlines()[:HEAD_ROWS], separator)[0]
     cells = _split(delimited, separator, width, file.name)
     is_guess = not (settings.encoding or text.isascii() or str(encoding).lower().startswith("utf"))

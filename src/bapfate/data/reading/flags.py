@@ -36,7 +36,7 @@ PLAIN_FLAGS = Flags(
     invalid=f"{REJECTION}|{OUT_OF_SERVICE}|missing|no ?data",
     below=NOT_DETECTED.pattern.removeprefix("(?i)"),
     at_limit="<=?|≤",
-    valid="|=|-|ok|v|v[aá]lid(ated|[eoaé])?|good|verified|ratified|provisional|gültig|ważn[yae]",
+    valid="|=|-|ok|v( .*)?|v[aá]lid(ated|[eoaé])?|good|verified|ratified|provisional|gültig|ważn[yae]",
 )
 REMARKS = Flags(invalid=REJECTION)
 
@@ -71,7 +71,7 @@ def apply_flags(numbers: Numbers, cells: pd.Series, flags: Flags) -> None:
     numbers.below |= (below | at_limit | halved)[codes]
     numbers.drop(invalid[codes], FLAGGED)
     known = invalid | below | at_limit | halved | marked(flags.valid)
-    if unknown := [texts[i] for i in np.flatnonzero(~known)]:
+    if unknown := [texts[i] for i in np.unique(codes[~known[codes] & ~np.isnan(numbers.values)])]:
         numbers.notes.append(f"values with the unknown flags {shortlist(unknown, 5)} were kept.")
     # UK-AIR writes the unit after the status: "V ugm-3".
     units = (known_unit(word) for text in texts[:20] for word in text.split()[1:2])

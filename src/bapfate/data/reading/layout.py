@@ -70,6 +70,9 @@ class Table:
         picked = {name: pa.array(cells).take(rows).to_pylist() for name, cells in self.cells.items()}
         return {name: list(filter(None, map(str.strip, cells))) for name, cells in picked.items()}
 
+    def noting(self, note: str) -> "Table":
+        return replace(self, notes=(*self.notes, note))
+
     def mostly(self, name: str, pattern: re.Pattern[str]) -> bool:
         cells = self.glimpse[name]
         return bool(cells) and sum(bool(pattern.fullmatch(cell)) for cell in cells) >= len(cells) / 2
@@ -105,7 +108,7 @@ def table_under(sheet: Sheet, number: int) -> Table:
         elif any(map(DATE.fullmatch, row)) or sum(map(is_number, row)) > len(_units_in(row, header)):
             break
         elif stated := _units_in(row, header):
-            units = stated
+            units = max(stated, units, key=len) if last > number else stated
         else:
             header = _completed(header, row, under=True)
         last = below

@@ -10,6 +10,7 @@ import numpy as np
 
 from bapfate.data.settings import SEPARATORS
 
+_IN_APOSTROPHES = re.compile(r"'(\d+[-./:]\d[-\d./: ]+)'")
 _WORD = re.compile(r"\S+")
 
 
@@ -41,6 +42,11 @@ def single_spaced(text: str, top: Sequence[str]) -> str:
         words = line.split()
         lines.append(" ".join(_in_columns(line, spans) or words if len(words) < len(spans) else words))
     return "\n".join(lines) + "\n"
+
+
+def without_apostrophes(text: str, top: Sequence[str]) -> str:
+    """Germany's UBA writes '13.03.2021', so that spreadsheets leave it alone."""
+    return _IN_APOSTROPHES.sub(r"\1", text) if any(map(_IN_APOSTROPHES.search, top)) else text
 
 
 def _later(lines: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Tables that keep a part of the time in their header, such as a column for each hour of the day."""
+"""Tables of one substance with a column for each hour, day, month or station, made into long ones."""
 
 import re
 from collections import defaultdict
@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from bapfate.data.names import plain, split_unit
-from bapfate.data.quantities import recognise
+from bapfate.data.quantities import describe_column, recognise
 from bapfate.data.reading.dates import DATE, month_number
-from bapfate.data.reading.layout import Table, distinct_names
+from bapfate.data.reading.layout import NUMBER, Table, distinct_names
+from bapfate.data.reading.roles import VALUE, Roles
 from bapfate.data.reading.rows import SUMMARY
 from bapfate.data.reading.time_columns import calendar_part
 
@@ -30,7 +31,9 @@ def without_matrix(table: Table) -> Table:
     # UK-AIR begins provisional rows with ##.
     first = cells.columns[0]
     cells = cells.assign(**{first: cells[first].str.replace(r"^##(\d)", r"\1", regex=True)})
-    name, unit = _subject(table)
+    titles = _titles(table)
+    name, unit = split_unit(next(filter(recognise, [*titles, table.sheet.name]), "value"))
+    unit = unit or next(filter(None, (split_unit(title)[1] for title in titles)), None)
     *_, time, name, flag = distinct_names([*kept, unit_of_time, name, f"{name} validity"])
     layers = [
         cells.drop(columns=list(spread)).assign(
@@ -49,6 +52,30 @@ def without_matrix(table: Table) -> Table:
         left_out={**table.left_out, **dict.fromkeys(summaries, "a summary of the row")},
         notes=(*table.notes, f"The column for each {unit_of_time} was read as one series."),
     )
+
+
+def with_stations_down(table: Table, roles: Roles) -> Table | None:
+    """Under a title that names the substance, columns that name none are stations."""
+    stations = [name for name in roles.measured if table.mostly(name, NUMBER)]
+    if len(stations) < 2 or roles.station or roles.variables or roles.asked_for or roles.companions:
+        return None
+    title = next(filter(recognise, _titles(table)), None)
+    if title is None or table.station or table.declared or not all(map(_may_be_station, stations)):
+        return None
+    name, unit = split_unit(title)
+    if len(units := {table.units.get(station, unit) for station in stations}) > 1:
+        return None
+    rest = table.cells.drop(columns=stations)
+    *_, station, name = distinct_names([*rest, "station", name])
+    layers = [rest.assign(**{station: own, name: table.cells[own]}) for own in stations]
+    long = replace(table, cells=pd.concat(layers).sort_index(kind="stable"), value=name)
+    note = f"The columns are taken as stations, with {name}. If they are not, name one in data.target."
+    return replace(long, units=dict(zip([name], filter(None, units), strict=False))).noting(note)
+
+
+def _may_be_station(name: str) -> bool:
+    is_value = any(re.search(words, plain(name)) for words in VALUE) or split_unit(name)[1]
+    return not (is_value or SUMMARY.search(name)) and describe_column(name).kind == "other"
 
 
 def _matrix(table: Table) -> tuple[str, Mapping[int, str], Mapping[int, str]] | None:
@@ -82,14 +109,11 @@ def _flag(affixes: tuple[str, str], own: Mapping[int, str], values: Mapping[int,
     return own.keys() == values.keys() and plain("".join(affixes)) in ("v", "f", "flag")
 
 
-def _subject(table: Table) -> tuple[str, str | None]:
-    """What a matrix holds, and in which unit, as its titles or its file's name say."""
-    titles = [row for number, row in table.sheet.head.items() if number < table.cells.index[0]][:-1]
-    texts = [re.sub("</?su[bp]>", "", cell) for row in titles[::-1] for cell in row if cell]
-    for text in (*texts, table.sheet.title, table.sheet.name):
-        if recognise(text):
-            return split_unit(text)
-    return "value", next(filter(None, (split_unit(text)[1] for text in texts)), None)
+def _titles(table: Table) -> list[str]:
+    """The text above the table, the nearest first, and then the sheet's name."""
+    above = [row for number, row in table.sheet.head.items() if number < table.cells.index[0]]
+    cells = (cell for row in above[::-1] for cell in row if cell and cell not in table.cells)
+    return [*(re.sub("</?su[bp]>", "", cell) for cell in cells), table.sheet.title]
 
 
 def _are_days(table: Table, long: pd.DataFrame, day: str) -> np.ndarray:

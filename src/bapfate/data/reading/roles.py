@@ -19,13 +19,13 @@ _NAME = "(name|nome?|nombre|nazwa|naziv|nazev|naam)"
 _OF = "(de|del|della|dela|di|du|der)?"
 STATION_WORD = (
     "(stations?|site|stacj[ai]|(merna)?stanic[ae]|postaja|estacion?|estacao|stazione|centralina|statie|istasyon"
-    "|mernomesto|standort|mess(stellen?|stations?|ort)|meetpunt|lokalita|станица|станция|地点|測定局|站点|측정소)"
+    "|mernomesto|standort|mess(stellen?|stations?|ort)|meetpunt|lokalita|станица|станция|地点|測定局|站点|測站|측정소)"
 )
 _PLACE = f"({STATION_WORD}|location)"
 _MEASURAND = (
-    "((air)?pollutant|param(eter|etro?|etre|etar)?|variable|analyte?|compound|componente?|substance|species"
+    "((air)?pollutant|param(eter|etro?|etre|etar)?|variable|analyte?|compound|componente?|substance|species?"
     "|wskaznik|komponente|(schad)?stoff|messgrosse|zanieczyszczenie|substancja|polutant|polluant|inquinante"
-    "|contaminante?|poluente|magnitud|latka|stof|вещество|項目)"
+    "|contaminante?|poluente|magnitud|latka|stof|вещество|項目|測項)"
 )
 # In order of preference.
 _STATION = (
@@ -38,11 +38,13 @@ _VARIABLE = (
     f"{_MEASURAND}{_NAME}?|{_NAME}{_OF}{_MEASURAND}",
     f"{_MEASURAND}{_CODE}|{_CODE}{_OF}{_MEASURAND}",
 )
-_VALUE = (
+VALUE = (
     "(measured|result)?value|conc(entra[tcz]ione?)?|results?|(sample)?measurement|wartosc|wynik|stezenie"
     "|(mess)?wert|konzentration|vrij?ednost|vrednost|koncentracija|hodnota|valor|valore|valeur|(meet)?waarde|значение",
     "(arithmetic|daily)?(mean|average|avg)|mittelwert|srednia|media|moyenne",
+    "median",
 )
+_SKY = re.compile("(?i)rain|snow|fog|mist|cloud|sun|wind$")
 _COMPANIONS = {
     "flags": "(quality|qa|qc|data|lab)?(flags?|status|qualifiers?)|sign|qa|qc|qaqc|quality|qualite|stato"
     f"|(is|in|un)?({VALID_WORD})|{BELOW_WORD}",
@@ -90,8 +92,8 @@ def assign_roles(table: Table, time_columns: Collection[str], settings: DataSett
     open_names = [name for name in names if name not in table.declared]
     roles = Roles(
         station=station_column(table, open_names, settings),
-        latitude=_headed(open_names, ("(site)?lat(itude)?",)),
-        longitude=_headed(open_names, ("(site)?(lon|lng|long|longitude)",)),
+        latitude=_headed(open_names, ("(site)?lat(itud(e|ey|ine)?)?",)),
+        longitude=_headed(open_names, ("(site)?(lng|long?|longitud(e|ex|ine)?)",)),
         left_out=dict(table.left_out),
     )
     wanted = [*listed(settings.target), *listed(settings.predictors), *listed(settings.value_column)]
@@ -161,7 +163,7 @@ def _long_form(table: Table, names: Sequence[str], settings: DataSettings) -> tu
     chosen = _chosen(table, names, settings, "parameter_column")
     others = [name for name in names if name not in chosen]
     value = next(
-        iter(_chosen(table, others, settings, "value_column")), table.value or _headed(others, _VALUE)
+        iter(_chosen(table, others, settings, "value_column")), table.value or _headed(others, VALUE)
     )
     texts = [name for name in others if name != value and not table.mostly(name, NUMBER)]
     listing = [name for name in texts if _names_quantities(table.glimpse[name])]
@@ -182,9 +184,11 @@ def _is_plain(table: Table, name: str, names: Sequence[str]) -> bool:
 
 
 def _names_quantities(cells: Sequence[str]) -> bool:
-    """A town may be called Iron Mountain, so one long name is not enough."""
+    """A town may be called Iron Mountain, and a column of remarks may say "rain" and "fog"."""
     words = [cell for cell in cells if cell[0].isalpha() and recognise(cell)]
-    return len(words) > len(cells) / 2 and (len(set(words)) > 1 or named(words[0]) is not None)
+    if len(words) <= len(cells) / 2 or all(map(_SKY.search, words)):
+        return False
+    return len(set(words)) > 1 or named(words[0]) is not None
 
 
 def _words(name: str) -> str:
@@ -218,7 +222,7 @@ def _loosely_named(rest: str, kind: str, names: Sequence[str]) -> list[str] | No
     if quantity := named(rest):
         return [name for name in names if (other := recognise(name)) and other.name == quantity.name]
     sharing = [name for name in names if rest in _words(name).split()]
-    if re.fullmatch(_VALUE[0], rest):
+    if re.fullmatch(VALUE[0], rest):
         return sharing or None
     return None if kind == "flags" else sharing
 

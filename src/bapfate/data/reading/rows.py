@@ -70,7 +70,7 @@ def without_blanks(table: Table) -> Table:
         return table
     rows = shortlist(table.cells.index[blank].astype(str), 5)
     note = f"Left out {counted(blank.sum(), 'row')} marked as blank filters: {rows}."
-    return replace(table, cells=table.cells[~blank], notes=(*table.notes, note))
+    return replace(table, cells=table.cells[~blank]).noting(note)
 
 
 def refuse_shifted_rows(table: Table) -> None:

@@ -17,7 +17,7 @@ from bapfate.data.reading.dates import Stamps, refuse_cell
 from bapfate.data.reading.durations import periods_of, stated_lengths
 from bapfate.data.reading.flags import Flags
 from bapfate.data.reading.layout import NoTableError, Table, distinct_names
-from bapfate.data.reading.matrices import without_matrix
+from bapfate.data.reading.matrices import with_stations_down, without_matrix
 from bapfate.data.reading.overlaps import apart_by_duration, stretched
 from bapfate.data.reading.repeats import refuse_repeats, refuse_skipped_hour
 from bapfate.data.reading.roles import Roles, assign_roles, is_row_number
@@ -67,9 +67,12 @@ def read_table(table: Table, settings: DataSettings, flags: Flags | None = None)
     table = without_blanks(table)
     if zone := stated_zone(table, edges):
         table = replace(table, zone=zone)
-    if (lengths := stated_lengths(table) if len(edges) == 1 else None) is not None:
+    if (lengths := stated_lengths(table, settings) if len(edges) == 1 else None) is not None:
         time_columns.append(str(lengths.name))
+        table = table.noting(f"Each row lasts as long as {lengths.name!r} says.")
     roles = assign_roles(table, time_columns, settings)
+    if long := with_stations_down(table, roles):
+        return read_table(long, settings, flags)
     spelling = Spelling(
         table.place,
         decimal={"point": ".", "comma": ","}.get(settings.decimal or "", settings.decimal),

@@ -19,7 +19,8 @@ from bapfate.data.reading.dates import refuse_cell
 from bapfate.data.samples import BEARING
 
 MISSING = re.compile(
-    r"(?i)[-–—.?*/]*|n[./]?a\.?|nan|nat|null|none|no ?data|missing|n\.?m\.?|brak( danych)?|<na>|k\. ?a\."
+    r"(?i)[-–—.?*/#x]*|n[./]?a\.?|nan|nat|null|\\n|none|no ?data|missing|n\.?m\.?|brak( danych)?|<na>"
+    r"|k\. ?a\.|n\. ?def\.|keine daten|sin datos?|nema podataka|нет данных"
     r"|#[^\W\d]+(/\w)?[!?]?"  # a spreadsheet's errors, in any language
 )
 NOT_DETECTED = re.compile(
