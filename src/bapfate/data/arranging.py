@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bapfate.data.averaging import without_calm_directions
+from bapfate.data.deferred import Deferred
 from bapfate.data.history import derive_history
 from bapfate.data.joining import (
     Link,
@@ -74,7 +76,7 @@ def arrange(
             suspects.extend([*stretches, *wild])
             steps.extend(unsettled)
         table = without_calm_directions(table)
-        return replace(table, history=derive_history(table))
+        return replace(table, history=Deferred(partial(derive_history, table)))
 
     lead = prepared(lead)
     repeats = [one for one in others if key in one.identities and set(one.columns) <= set(lead.columns)]

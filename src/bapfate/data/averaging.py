@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
+from bapfate.data.deferred import each
 from bapfate.data.names import counted, shortlist
 from bapfate.data.parts import Part, bearing
 from bapfate.data.samples import DAY, Column
@@ -85,7 +86,7 @@ def average(source: Part, windows: Windows, needed: Mapping[str, np.ndarray]) ->
         values=pd.DataFrame(means, index=index),
         censored=pd.DataFrame(censored, index=index),
         limits=limits.where(pd.DataFrame({name: censored[name] for name in limits}, index=index)),
-        history={name: _means(terms, windows) for name, terms in source.history.items()},
+        history=each(source.history, partial(_means, windows=windows)),
     )
     if bearings := [name for name in source.columns if _is_like_bearing(source, name)]:
         averaged = averaged.noting(

@@ -20,11 +20,11 @@ LOOKED_AT = 500
 
 def with_floors(samples: Part, data: Part) -> Part:
     """The floors are sought in `data`, before any averaging, and each station's years are judged apart."""
-    years = data.start.astype("datetime64[Y]").astype(int) + 1970
+    years, year = data.years()
     records = [
-        (station, int(years[own[0]]), own[:: len(own) // LOOKED_AT + 1])
+        (station, years[year[own[0]]], own[:: len(own) // LOOKED_AT + 1])
         for station, rows in data.rows_by_station.items()
-        for own in np.split(rows, np.flatnonzero(np.diff(years[rows])) + 1)
+        for own in np.split(rows, np.flatnonzero(np.diff(year[rows])) + 1)
     ]
     for name in data.of_kind("pollutant"):
         values = data.values[name].to_numpy()

@@ -9,6 +9,7 @@ import pandas as pd
 
 from bapfate.data.averaging import average, overlaps
 from bapfate.data.clocks import on_clock
+from bapfate.data.deferred import Deferred
 from bapfate.data.names import find_name, matching, shortlist
 from bapfate.data.parts import Part, identity, stack
 from bapfate.data.samples import DAY, Column
@@ -191,7 +192,7 @@ def join(lead: Part, link: Link, coverage: float) -> Part:
         values=pd.concat([lead.values, other.values], axis=1),
         censored=pd.concat([lead.censored, other.censored], axis=1),
         limits=pd.concat([lead.limits, other.limits], axis=1),
-        history={**lead.history, **other.history},
+        history=Deferred(lambda: {**lead.history, **other.history}),
         columns={**lead.columns, **other.columns},
         notes=(*lead.notes, *notes, *other.notes),
     )

@@ -20,7 +20,11 @@ def omissions(
     gathered: Gathered, tables: Tables, data: Part, target: str, settings: DataSettings
 ) -> list[str]:
     return [
-        *_lost_years(gathered.everywhere or gathered.parts, data, target, settings),
+        *(
+            _lost_years(gathered.everywhere or gathered.parts, data, target, settings)
+            if settings.station
+            else ()
+        ),
         *_idle_files(gathered, tables, data, target),
         *tables.unjoined,
         *_missing_weather(data),
@@ -32,7 +36,7 @@ def _lost_years(parts: Sequence[Part], data: Part, target: str, settings: DataSe
     """Years in which other stations have the target, and the chosen ones do not."""
     key, ours = identity(data.columns[target]), data.stations
     years_at = defaultdict(set)
-    for part in parts if settings.station else ():
+    for part in parts:
         for name in (name for name, column in part.columns.items() if identity(column) == key and part.named):
             present = part.values[name].notna().to_numpy()
             for station, rows in part.rows_by_station.items():

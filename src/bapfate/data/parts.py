@@ -13,6 +13,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from bapfate.data.clocks import on_clock
+from bapfate.data.deferred import Deferred
 from bapfate.data.names import conversion, counted, plain, shortlist, split_unit
 from bapfate.data.samples import DAY, Column, Kind, Measurements
 from bapfate.errors import InputError
@@ -100,7 +101,7 @@ class Part(Measurements):
             censored=self.censored[[name for name in names if name in self.censored]],
             limits=self.limits[[name for name in names if name in self.limits]],
             columns={name: self.columns[name] for name in names},
-            history={name: terms for name, terms in self.history.items() if name in names},
+            history=Deferred(lambda: {name: self.history[name] for name in names if name in self.history}),
             tallies={key: count for key, count in self.tallies.items() if key[1] in names},
         )
 
@@ -112,7 +113,7 @@ class Part(Measurements):
             censored=self.censored.rename(columns=names),
             limits=self.limits.rename(columns=names),
             columns={column.name: column for column in columns},
-            history={names.get(name, name): terms for name, terms in self.history.items()},
+            history=Deferred(lambda: {names.get(name, name): terms for name, terms in self.history.items()}),
         )
 
     def at_station(self, name: str) -> "Part":
@@ -221,7 +222,9 @@ def _concatenated(parts: Sequence[Part]) -> Part:
         values=pd.concat([part.values for part in parts], ignore_index=True),
         censored=joined([part.censored for part in parts], False),
         limits=joined([part.limits for part in parts], np.nan),
-        history={name: joined([part.history[name] for part in parts], np.nan) for name in first.history},
+        history=Deferred(
+            lambda: {name: joined([part.history[name] for part in parts], np.nan) for name in first.history}
+        ),
         zone=zone,
         **facts,  # type: ignore[arg-type]
     )

@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
+from bapfate.data.deferred import each
 from bapfate.data.names import counted, shortlist, split_unit
 from bapfate.data.stations import Site
 from bapfate.display import Displayed
@@ -120,6 +122,13 @@ class Measurements(Displayed):
         is_used = np.bincount(self.station.codes, minlength=len(self.station.categories)) > 0
         return self.station.categories[is_used].tolist()
 
+    def years(self) -> tuple[range, np.ndarray]:
+        """The calendar years from the first row's to the last's, and the position of each row's among them."""
+        seconds = self.start.astype("datetime64[s]", copy=False).view("int64")
+        first, last = (pd.Timestamp(time, unit="s").year for time in (seconds.min(), seconds.max()))
+        new_years = (np.arange(first + 1, last + 1) - 1970).astype("datetime64[Y]").astype("datetime64[s]")
+        return range(first, last + 1), np.searchsorted(new_years.view("int64"), seconds, "right")
+
     def keys(self) -> pd.DataFrame:
         """The columns that begin every table about samples."""
         return pd.DataFrame({"station": self.station, "start": self.start, "end": self.end})
@@ -127,11 +136,15 @@ class Measurements(Displayed):
     def on_floor(self, name: str) -> np.ndarray:
         """The rows in which this column sits on a detection floor, without a flag."""
         floors = self.columns[name].floors
-        if not floors:
+        if not floors or not len(self):
             return np.zeros(len(self), bool)
-        years, year = np.unique(self.start.astype("datetime64[Y]").astype(int) + 1970, return_inverse=True)
-        highest = pd.Series({(floor.station, floor.year): floor.highest for floor in floors}).unstack()
-        highest = highest.reindex(index=self.station.categories, columns=years).to_numpy()
+        years, year = self.years()
+        highest = np.full((len(self.station.categories), len(years)), np.nan)
+        for floor in floors:
+            if floor.station in self.station.categories and floor.year in years:
+                highest[self.station.categories.get_loc(floor.station), years.index(floor.year)] = (
+                    floor.highest
+                )
         is_low = self.values[name].to_numpy() <= highest[self.station.codes, year]
         return is_low & ~np.asarray(self.censored.get(name, False))
 
@@ -149,7 +162,7 @@ class Measurements(Displayed):
             values=_rows(self.values, rows),
             censored=_rows(self.censored, rows),
             limits=_rows(self.limits, rows) if len(self.limits.columns) else pd.DataFrame(),
-            history={name: _rows(terms, rows) for name, terms in self.history.items()},
+            history=each(self.history, partial(_rows, rows=np.array(rows))),
         )
 
     def moved(self, names: Sequence[str], rows: np.ndarray) -> Self:

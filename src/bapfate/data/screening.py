@@ -117,12 +117,14 @@ def _wild(part: Part, name: str, target: str) -> Iterator[_Doubt]:
         results = series[heads]
         lone = min(max(LONE_COUNT, int(LONE_SHARE * len(heads))), len(heads) // 10)
         record = np.partition(results, -lone - 1)[-lone - 1]
-        # Nothing is expected to be lower than the record's low values.
-        is_high = results > max(HIGH * record, DOUBTED * np.partition(results, lone)[lone])
-        if not is_high.any():
+        is_high = results > HIGH * record
+        high = np.flatnonzero(is_high)
+        beside = np.pad(results, 1)[np.array([high, high + 2])].max(axis=0)
+        peaks = high[results[high] > np.minimum(2 * beside, HOPELESS * record)]
+        if not len(peaks):
             continue
         ends = np.r_[heads[1:], len(rows)]
-        near = np.flatnonzero(is_high)[:, None] + np.arange(-AROUND, AROUND + 1)
+        near = peaks[:, None] + np.arange(-AROUND, AROUND + 1)
         looked_at = np.union1d(
             near.clip(0, len(heads) - 1), np.arange(0, len(heads), len(heads) // FITTED_ROWS + 1)
         )
@@ -132,7 +134,7 @@ def _wild(part: Part, name: str, target: str) -> Iterator[_Doubt]:
         # From successive differences, which a trend leaves alone. A short record may look calmer than it is.
         scatter = 1.1 * np.median(np.abs(np.diff(residuals[looked_at]))) * (1 + 2 / np.sqrt(len(looked_at)))
         highest = results[~is_high].max()
-        for at in np.flatnonzero(is_high):
+        for at in peaks:
             above_record = results[at] / highest
             least = scatter * (SCATTERS - FEWER_PER_DECADE * np.log10(above_record))
             excess = np.inf if above_record >= HOPELESS else _excess(residuals, at, least)
