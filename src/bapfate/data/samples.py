@@ -123,7 +123,7 @@ class Measurements(Displayed):
         return self.station.categories[is_used].tolist()
 
     def years(self) -> tuple[range, np.ndarray]:
-        """The calendar years from the first row's to the last's, and the position of each row's among them."""
+        """The calendar years from the first row's to the last's, and each row's place among them."""
         seconds = self.start.astype("datetime64[s]", copy=False).view("int64")
         first, last = (pd.Timestamp(time, unit="s").year for time in (seconds.min(), seconds.max()))
         new_years = (np.arange(first + 1, last + 1) - 1970).astype("datetime64[Y]").astype("datetime64[s]")
