@@ -109,16 +109,18 @@ def krige_blind(
 
 def _sources(rows: StationYears) -> Iterator[np.ndarray]:
     """How each source of variation ties the rows together."""
-    same_station = rows.station[:, None] == rows.station
-    km = np.where(same_station, 0, np.nan_to_num(distances(rows.place, rows.place), nan=np.inf))
-    years_apart = np.abs(rows.year[:, None] - rows.year)
+    _, first, station = np.unique(rows.station, return_index=True, return_inverse=True)
+    km = np.nan_to_num(distances(rows.place[first], rows.place[first]), nan=np.inf)
+    np.fill_diagonal(km, 0)
+    pairs, years_apart = np.ix_(station, station), np.abs(rows.year[:, None] - rows.year)
+    memory = YEAR_TO_YEAR ** np.arange(years_apart.max() + 1)
     yield rows.pollution @ rows.pollution.T
     yield rows.setting @ rows.setting.T / max(rows.setting.shape[1], 1)
     yield 1.0 * (years_apart == 0)
-    yield 1.0 * same_station
-    yield np.exp(-km / LOCAL_KM)
-    yield np.exp(-km / REGIONAL_KM)
-    yield np.exp(-km / YEARLY_KM) * YEAR_TO_YEAR**years_apart
+    yield np.eye(len(km))[pairs]
+    yield np.exp(-km / LOCAL_KM)[pairs]
+    yield np.exp(-km / REGIONAL_KM)[pairs]
+    yield np.exp(-km / YEARLY_KM)[pairs] * memory[years_apart]
     yield np.diag(rows.unsampled)
     yield np.eye(len(rows))
 

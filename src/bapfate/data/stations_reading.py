@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 from unicodedata import normalize
 
 import pandas as pd
@@ -60,28 +60,32 @@ def station_tables(sheets: Sequence[Sheet]) -> tuple[list[StationTable], list[Sh
 
 
 def _station_table(sheet: Sheet) -> StationTable | None:
-    if network_of(sheet).name:  # an export may list its stations above the measurements
+    titles = takewhile(lambda row: not any(map(DATE.fullmatch, row[1])), sheet.head.items())
+    codes = ((number, header_like(CODE, row)) for number, row in islice(titles, TITLE_ROWS))
+    number, code = next((found for found in codes if found[1]), (0, None))
+    if code is None:
         return None
-    for number, header in islice(sheet.head.items(), TITLE_ROWS):
-        if code := header_like(CODE, header):
-            is_first = [bool(name) and name not in header[:position] for position, name in enumerate(header)]
-            cells = sheet.cells.loc[number + 1 :].set_axis(header, axis=1).loc[:, is_first]
-            return _read(cells, code, sheet.place) if _lists_stations(cells, code) else None
-    return None
+    header = sheet.head[number]
+    kinds, others = (
+        (OLD_CODES, LATITUDE, LONGITUDE, *HEADERS.values()),
+        [one for one in header if one != code],
+    )
+    describing = {found for patterns in kinds if (found := header_like(patterns, others))}
+    # A network's export may list its stations above the measurements.
+    if not describing or network_of(sheet).name:
+        return None
+    is_first = [bool(name) and name not in header[:position] for position, name in enumerate(header)]
+    cells = sheet.cells.loc[number + 1 :].set_axis(header, axis=1).loc[:, is_first]
+    return _read(cells, code, sheet.place) if _lists_stations(cells, code, describing) else None
 
 
-def _lists_stations(cells: pd.DataFrame, code: str) -> bool:
-    """It describes stations, and either holds no measurements or has one undated row for each."""
-    kinds = (OLD_CODES, LATITUDE, LONGITUDE, *HEADERS.values())
-    describing = {header_like(patterns, list(cells.columns.drop(code))) for patterns in kinds} - {None}
-    top = cells.head(100).drop(columns=[code, *describing])
+def _lists_stations(cells: pd.DataFrame, code: str, describing: set[str]) -> bool:
+    """It holds no measurements, or has one undated row for each station."""
+    top = cells.head(100)
     # Under a title that describes the station, the same columns go on with the measurements' dates.
-    if (
-        not describing
-        or cells.empty
-        or any(_mostly(cells[name].head(100), DATE) for name in (code, *describing))
-    ):
+    if top.empty or any(_mostly(top[name], DATE) for name in (code, *describing)):
         return False
+    top = top.drop(columns=[code, *describing])
     numeric = [
         name for name in top if _mostly(top[name], NUMBER) and not re.fullmatch(ROW_NUMBER, plain(name))
     ]
