@@ -64,6 +64,7 @@ def test_a_creation_that_was_cut_short_leaves_no_broken_store(tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     with monkeypatch.context() as patch:
         patch.setattr(store_module, "MlflowClient", killed_midway)
+        patch.setattr(shutil, "rmtree", lambda *_, **__: None)  # a killed process tidies nothing
         with pytest.raises(KeyboardInterrupt):
             log_one()
     log_one()

@@ -162,10 +162,12 @@ def _create(database: Path) -> None:
     workshop.mkdir(exist_ok=True)
     # MLflow remembers which addresses it has set up, so this one must be new each time.
     draft = workshop / f"{time.time_ns()}.db"
-    MlflowClient(_sqlite_uri(draft)).search_experiments()
-    # MLflow keeps the draft open, and Windows neither renames nor removes an open file.
-    shutil.copyfile(draft, workshop / "whole.db").replace(database)
-    shutil.rmtree(workshop, ignore_errors=True)
+    try:
+        MlflowClient(_sqlite_uri(draft)).search_experiments()
+        # MLflow keeps the draft open, and Windows neither renames nor removes an open file.
+        shutil.copyfile(draft, workshop / "whole.db").replace(database)
+    finally:
+        shutil.rmtree(workshop, ignore_errors=True)
 
 
 def _find_artifacts(store: Store) -> None:
