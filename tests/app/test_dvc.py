@@ -17,6 +17,9 @@ def dvc(clone, tmp_path, monkeypatch):
     """DVC's command line, in a fresh clone with this environment active."""
     monkeypatch.chdir(clone)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    if bash := shutil.which("bash"):  # made to refuse unquoted brackets, as zsh does
+        monkeypatch.setenv("SHELL", bash)
+        monkeypatch.setenv("BASHOPTS", "failglob")
     monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path / "site"))
 
     def run(*arguments):
@@ -37,7 +40,7 @@ def stale_after_editing(file):
 def test_the_pipeline_runs_offline_and_reruns_only_what_a_change_touches(dvc):
     params = yaml.safe_load(Path("params.yaml").read_text())
     params["data"]["read"] += " data.predictors=[pm10,no2]"
-    params["study"]["overrides"] = " ".join([*QUICK, "steps=[explain]", "explain.refits=3"])
+    params["study"]["overrides"] = " ".join([*QUICK, '"steps=[explain]"', "explain.refits=3"])
     params["sweep"] = {"algos": "pso,random", "seeds": 2, "overrides": " ".join(TINY[2:])}
     params["sweep"]["overrides"] += " hydra.launcher.n_jobs=1"
     Path("params.yaml").write_text(yaml.safe_dump(params))

@@ -4,12 +4,10 @@ MLflow's files are written as plain text, since importing MLflow would cost ever
 """
 
 import json
-import platform
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +21,8 @@ from bapfate.errors import InputError, require
 from bapfate.model import Model, predict
 from bapfate.model.prediction import INHERITED
 
-XGBOOST = "xgboost" if sys.platform == "darwin" else "xgboost-cpu"
-REQUIREMENTS = ("bapfate", "mlflow", "numpy", "pandas", "scipy")
+REQUIREMENTS = {name: name for name in ("bapfate", "mlflow", "numpy", "pandas", "scipy")}
+REQUIREMENTS["xgboost"] = "xgboost" if sys.platform == "darwin" else "xgboost-cpu"
 # With these a table like the study's own is read as that was.
 READING = (*INHERITED, "time", "date_format", "station_column", "decimal")
 # MLflow's `model_config` changes only the keys that were saved: those above, and these.
@@ -36,11 +34,8 @@ TRACER = "bapfate_tracer"
 
 def write_mlflow_files(folder: Path, model: Model, data: DataSettings, versions: Mapping[str, str]) -> None:
     """Adds them to the folder that `model` was saved in."""
-    python = platform.python_version()
-    requirements = [
-        *(f"{name}=={version(name)}" for name in REQUIREMENTS),
-        f"{XGBOOST}=={versions['xgboost']}",
-    ]
+    python = versions["python"]
+    requirements = [f"{name}=={versions[library]}" for library, name in REQUIREMENTS.items()]
     flavour = {
         "loader_module": __name__,
         "python_version": python,
