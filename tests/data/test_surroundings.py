@@ -1,9 +1,12 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from bapfate.data import DataSettings, load, read, read_measurements, samples_table
+from bapfate.data.history import derive_history
 from tests.data.records import network, town
 
 DAYS = town(150)
@@ -87,3 +90,15 @@ def test_samples_show_themselves_in_a_line_and_as_a_table():
     samples = read(DAYS, station="Town")
     assert repr(samples) == "<Samples: 150 samples of bap at Town, 2018-01-01 to 2018-05-30, 2 predictors>"
     assert list(samples.to_frame()) == ["station", "start", "end", "bap", "pm10", "temp"]
+
+
+def test_a_sheet_without_a_station_finds_its_place_in_a_table_of_stations():
+    places = pd.DataFrame({"station": ["Town", "Village"], "latitude": [50, 52], "longitude": 20})
+    assert read([DAYS, places], station="village").coordinates == {"Village": (52, 20)}
+
+
+def test_the_weathers_history_follows_the_rows_and_is_stored_whole():
+    samples = read([SHEET, DAYS[["date", "temp"]]])
+    expected = derive_history(read_measurements(DAYS[["date", "temp"]]))["temp"].loc[SHEET.index[[2, 5]]]
+    stored = pickle.loads(pickle.dumps(samples.take(np.array([2, 5]))))
+    assert_allclose(stored.history["temp"], expected)

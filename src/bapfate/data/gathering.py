@@ -46,7 +46,7 @@ def gather(settings: DataSettings, frames: Sequence[pd.DataFrame] = ()) -> Gathe
     gathered, tables = _read(settings, frames)
     if (with_codes := with_old_codes(settings, tables)) is not settings:
         gathered, _ = _read(with_codes, frames)
-    parts = described(gathered.parts, tables, settings)
+    parts = described(_named(gathered.parts, tables, settings), tables, settings)
     stations = shortlist(listed(settings.station))
     require(
         parts,
@@ -59,6 +59,17 @@ def gather(settings: DataSettings, frames: Sequence[pd.DataFrame] = ()) -> Gathe
     in_turn = iter(parts)
     files = {file: [next(in_turn) for _ in own] for file, own in gathered.files.items()}
     return Gathered(parts, everywhere, files, gathered.unread)
+
+
+def _named(parts: Sequence[Part], tables: Sequence[StationTable], settings: DataSettings) -> Sequence[Part]:
+    """A sheet that names no station is from `data.station`, which a table of stations may describe."""
+    wanted = listed(settings.station)
+    codes = (
+        [code for table in tables for code in matching(wanted[0], table.sites)] if len(wanted) == 1 else []
+    )
+    if not codes or any(matching(wanted[0], part.stations) for part in parts):
+        return parts
+    return [part if part.named else replace(part.at_station(codes[0]), named=True) for part in parts]
 
 
 def _read(settings: DataSettings, frames: Sequence[pd.DataFrame]) -> tuple[Gathered, list[StationTable]]:

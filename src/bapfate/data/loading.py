@@ -61,11 +61,12 @@ class Understanding:
 
     @property
     def other_pahs(self) -> list[str]:
-        return [
-            name
-            for name, column in self.data.columns.items()
-            if column.quantity in PAHS and self.data.left_out.get(name) == "another PAH"
+        columns = self.data.columns
+        own = self.target and columns[self.target].quantity
+        others = [
+            name for name in columns if columns[name].quantity in PAHS and columns[name].quantity != own
         ]
+        return [n for n in others if own in PAHS and n not in self.used and self.data.values[n].notna().any()]
 
 
 def load(settings: DataSettings) -> Samples:
