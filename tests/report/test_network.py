@@ -48,6 +48,11 @@ def test_the_error_in_towns_left_out_is_on_the_page_also_without_estimates(netwo
     assert "And where it is not measured?" not in answers(unlinked)
 
 
+def test_a_campaign_is_ranked_by_its_samples_and_says_so():
+    answer = answers(study_of(simulated_network(towns=4, unmeasured=1, weeks=12)[0], "describe", "assess"))
+    assert answer["Where is it worst?"].endswith("most stations have no whole year.")
+
+
 def test_no_label_of_a_figure_is_cut(network):
     for chart in page_of(network[0]).charts:
         if chart.name.startswith(("station_", "unmeasured")):

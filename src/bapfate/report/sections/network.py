@@ -23,6 +23,7 @@ from bapfate.study import Study
 
 Formats = dict[str, Callable[[Any], str]]
 
+MOST_UNFOLDED = 45
 MOST_RANKED = 3 * charts.ROWS_IN_A_COLUMN
 MOST_ON_THE_MAP = 15
 MOST_TABLE_ROWS = 300
@@ -41,8 +42,10 @@ def sections(study: Study) -> list[Section]:
     network, names, pairs = study.network, names_of(study), pairing_table(study.samples.sites)
     pairing = [PAIRING_METHOD] * bool(len(pairs))
     if network is None:
-        return [Section("The network", [], methods=pairing)]
-    levels = {network.standard.label: network.level} if network.standard and network.level else {}
+        return [Section("The network", [], methods=pairing), *network_unmeasured.sections(study)]
+    levels = {}
+    if network.standard and network.level and network.ranked_by == MEASURED:
+        levels[network.standard.label] = network.level
     mapped = _map(network, names, levels)
     blocks = [
         *_ranking(network, names, levels),
@@ -64,7 +67,7 @@ def sections(study: Study) -> list[Section]:
         ],
         references=[WESSEL] * is_bordered,
     )
-    return [section, *network_unmeasured.sections(study.unmeasured, network, names)]
+    return [section, *network_unmeasured.sections(study)]
 
 
 def _worst(network: Network, names: Names) -> Finding:
@@ -113,14 +116,12 @@ def _axis(network: Network, names: Names) -> str:
 def _ranking(network: Network, names: Names, levels: dict[str, float]) -> list[Block]:
     draw = partial(charts.draw_ranking, label=_axis(network, names), levels=levels)
     rows = _labelled(network, 36)
-    dated = rows["year"].notna() & (rows["year"] != rows["year"].max())
-    rows["label"] += (
-        rows["year"].map(lambda year: f", {year:.0f}", na_action="ignore").where(dated, "").astype(str)
-    )
+    dated = (rows["year"] < rows["year"].max()).fillna(False)
+    rows.loc[dated, "label"] += ", " + rows.loc[dated, "year"].astype(str)
     when = "over its samples"
     if network.ranked_by == MEASURED:
         when = f"in {rows['year'].max()}{', or its last year before' * bool(dated.any())}"
-    if len(rows) <= style.MOST_ROWS:
+    if len(rows) <= MOST_UNFOLDED:
         return [Chart("station_ranking", f"Each station {when}.", rows, draw, _height(len(rows)))]
     highest = rows.head(style.MOST_ROWS)
     caption = f"The highest {len(highest)} of {len(rows):,} stations, each {when}."
@@ -129,7 +130,7 @@ def _ranking(network: Network, names: Names, levels: dict[str, float]) -> list[B
     height = 1.1 + 0.125 * -(-len(every) // charts.columns_for(len(every)))
     everyone = Chart(
         "station_ranking_all",
-        f"{which} {len(every)} stations, running on from column to column.",
+        f"{which} {len(every)} stations, from the highest down.",
         every,
         draw,
         height,
@@ -160,7 +161,8 @@ def _map(network: Network, names: Names, levels: dict[str, float]) -> list[Block
     if not has_borders():
         caption += ' For borders, install "bapfate[maps]" and run bapfate redraw.'
     draw = partial(draw_map, label=_axis(network, names), levels=levels)
-    return [Chart("station_map", caption, placed, draw, min(0.9 + 5.8 * extent(placed)[1], 6.2))]
+    height = min(0.9 + 5.8 * extent(placed)[1], 6.2 if len(placed) > MOST_ON_THE_MAP else 4.2)
+    return [Chart("station_map", caption, placed, draw, height)]
 
 
 def _table(network: Network, names: Names) -> Table:
@@ -196,7 +198,7 @@ def _table(network: Network, names: Names) -> Table:
         "Heating share": percent,
         "Trend (% a year)": partial(fixed, decimals=1),
     }
-    caption = "Each station's latest whole year. Intervals are 95%"
+    caption = "Each station's latest whole year. Intervals, which leave out the laboratory's error, are 95%"
     caption += (
         ", and 90% for estimates, which get a chance in place of a verdict." if is_estimate.any() else "."
     )
@@ -219,7 +221,7 @@ def _alike(network: Network, names: Names) -> list[Block]:
     groups, period = network.likeness.groups, network.likeness.period
     heading = Heading("Stations that behave alike")
     if groups.empty:
-        text = f"No stations rise and fall together from {period} to {period}, apart from the seasons."
+        text = f"Beyond the seasons, no stations clearly rise and fall together from {period} to {period}."
         return [heading, Paragraph(text)]
     members = network.stations.groupby("group")["name"].agg(list)
     grouped, compared = groups["stations"].sum(), len(network.likeness.stations)

@@ -9,8 +9,9 @@ from bapfate.assess.unmeasured import BlindScore, Unmeasured
 from bapfate.data.names import counted
 from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
 from bapfate.report.charts.network import draw_blind_test
-from bapfate.report.names import Names
+from bapfate.report.names import Names, names_of
 from bapfate.report.wording import amount, number, percent
+from bapfate.study import Study
 
 TITLE = "Where it is not measured"
 QUESTION = "And where it is not measured?"
@@ -19,15 +20,15 @@ RASMUSSEN = (
 )
 
 
-def sections(found: Unmeasured | None, network: Network, names: Names) -> list[Section]:
+def sections(study: Study) -> list[Section]:
+    found, network, names = study.unmeasured, study.network, names_of(study)
     if found is None:
         return []
     lacking = f"{counted(len(found.stations), 'station')} without {names.target}"
-    if found.score is None:
-        reason = {
-            "no pollutant": "they share no other pollutant with the rest, over both seasons of a year",
-            "too few towns": "too few towns have a whole year to test an estimate on",
-        }[found.verdict]
+    if found.score is None or network is None:
+        reason = "too few towns have a whole year to test an estimate on"
+        if found.verdict == "no pollutant":
+            reason = "it takes a whole year of another pollutant, there and at the other stations"
         return [Section(TITLE, [Paragraph(f"Nothing is estimated for the {lacking}: {reason}.")])]
     pollutant = names(str(found.pollutant))
     test = Paragraph(_test(found.score, pollutant, names))
