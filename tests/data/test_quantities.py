@@ -20,6 +20,7 @@ def described(name):
         ("Benzo[a]pyrene (TSP) STP", "bap"),
         ("Oldtown-East PM10_BaP", "bap"),
         ("Oldtown-East PM10_As", "as"),
+        ("Benzo（a）pyrene （ng/m3）", "bap"),
         ("Arsenic PM10 STP", "as"),
         ("PM10 Total 0-10um STP", "pm10"),
         ("Oxides of nitrogen (NOx)", "nox"),

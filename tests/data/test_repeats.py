@@ -56,9 +56,9 @@ def test_the_columns_that_tell_rows_apart_are_named_and_can_be_given(parse):
 
 def test_a_phase_can_be_part_of_the_name(parse):
     rows = [f"{phase},{row},5" for phase, low in (("gas", 1), ("filter", 9)) for row in block(low).split()]
-    text = "\n".join(["phase,date,Pyr,Chr", *rows])
+    text = "\n".join(["phase,date,BaP,Chr", *rows])
     assert "'phase' (gas, filter)" in refusal(parse, text)
-    assert list(parse(text, parameter_column="phase").values["Pyr filter"]) == [9, 11, 13, 15]
+    assert list(parse(text, parameter_column="phase").values["BaP filter"]) == [9, 11, 13, 15]
 
 
 def test_replicates_may_be_averaged(parse):
@@ -177,3 +177,19 @@ def test_a_column_of_durations(parse, header, cell, days):
 def test_the_last_minute_closes_its_day_or_hour(parse, stamps, starts):
     data = parse("time,pm10\n" + "".join(f"2021-{stamp},{3 * i}\n" for i, stamp in enumerate(stamps)))
     assert [str(start) for start in data.start] == [f"2021-{start}:00:00" for start in starts]
+
+
+def test_a_midnight_that_a_spreadsheet_missed(parse):
+    data = parse("time,pm10\n2021-03-13 00:00:00,7\n2021-03-13 23:59:59,3\n2021-03-15 00:00:00,9")
+    assert list(data.start) == list(pd.date_range("2021-03-13", periods=3))
+
+
+def test_an_annual_mean_does_not_displace_the_days_that_it_was_made_of(parse):
+    days = "".join(f"{day},{day},{2 * i}\n" for i, day in enumerate(DAYS))
+    assert list(parse(f"start,end,bap\n2021-01-01,2021-12-31,3\n{days}").values["bap"]) == [0, 2, 4, 6]
+
+
+def test_blocks_of_phases_and_blanks_are_no_stations(parse):
+    text = f"date,pm10\nSamples\n{block(1)}Field blanks\n{block(0)}"
+    assert list(parse(text).values["pm10"]) == [1, 3, 5, 7]
+    assert "'heading' (Samples, Gas phase)" in refusal(parse, text.replace("Field blanks", "Gas phase"))

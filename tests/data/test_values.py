@@ -179,3 +179,14 @@ def test_a_mark_that_the_file_does_not_explain_is_refused(parse):
 def test_limits_are_kept_where_they_are_known(parse):
     data = parse("date,bap,below limit\n2021-03-11,<0.2,\n2021-03-12,0.07,yes\n2021-03-13,1.5,no")
     assert_allclose(data.limits["bap"], [0.2, NAN, NAN])
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [("Air quality", "Good", "Bad"), ("Status", "Moderate", "Bad"), ("Invalid hours", 0, 1)],
+)
+def test_what_only_looks_like_a_flag_removes_nothing(parse, header, first, second):
+    assert (
+        parse(f"date,pm10,{header}\n2021-03-11,30,{first}\n2021-03-12,150,{second}").values["pm10"].count()
+        == 2
+    )

@@ -46,7 +46,7 @@ _UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling 
 # A ratio, a mass in a volume, or signs that a wrong code page has left.
 _UNIT_LIKE = re.compile(r"[^/]+/[^/]+|\D[^/]*/.+|\S{0,3}g ?m\S*[^a-z]\S*|\S{0,4}[°?\ufffd]\S{0,4}")
 _CYRILLIC = {"мкг/м3": "ug/m3", "нг/м3": "ng/m3", "мг/м3": "mg/m3", "м/с": "m/s", "мм": "mm", "гпа": "hpa"}
-_BRACKETED = re.compile(r"(.+?)\s*[(\[（]([^()\[\]]+)[)\]）]")
+_BRACKETED = re.compile(r"(.+?)\s*[(\[（]([^()\[\]（）]+)[)\]）]")
 
 
 @cache

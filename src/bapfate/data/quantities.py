@@ -24,7 +24,7 @@ _DECORATION = re.compile(
     r"^(daily|hourly|monthly)?(mean|conc(entration)?(of)?|stezenie|pm(10|25)(bound)?(?=b[ae]))?"
     r"|((i[nm]|[uvw])?pm(10|25)|conc(entration)?|mean|avg|tot)$"
 )
-_REMARK = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
+_REMARK = re.compile(r"\s*[(\[（]([^()\[\]（）]*)[)\]）]$")
 _QUALIFIER = re.compile(
     r"(sd|std|stdev|sigma|lag|log|ln)\d*|dev(iation)?|variance|sin|cos|sqrt|diff(erence)?|delta|change"
     r"|tendency|anomaly|range|ratio|per|percent|share|index|aqi|class|category|count|days|time"

@@ -9,6 +9,7 @@ import pandas as pd
 
 from bapfate.data.names import shortlist
 from bapfate.data.quantities import named
+from bapfate.data.reading.headings import differ_in_kind, holds_checks
 from bapfate.data.reading.layout import Table, distinct_names
 from bapfate.data.reading.roles import STATION_WORD, station_column
 from bapfate.data.reading.rows import SUMMARY
@@ -27,9 +28,12 @@ def with_block_names(
     block = np.searchsorted(list(labels), table.cells.index, "right") - 1
     times = table.cells[list(time_columns)].assign(**{"": block})[dated].drop_duplicates()
     come_again = times.drop(columns="").duplicated().sum() > len(labels)
-    if all(map(named, labels.values())):
+    headings = list(labels.values())
+    if all(map(named, headings)):
         header = "parameter"
-    elif come_again or all(map(_STATION_LABEL.match, labels.values())):
+    elif any(map(holds_checks, headings)) or any(differ_in_kind(headings[0], other) for other in headings):
+        header = "heading"
+    elif come_again or all(map(_STATION_LABEL.match, headings)):
         header = "station"
     else:
         return table, dated
@@ -37,11 +41,11 @@ def with_block_names(
         replace(table, cells=table.cells[dated]), list(table.cells), settings
     ):
         return table, dated
-    names = np.array([_STATION_LABEL.sub("", label) for label in labels.values()])
+    names = np.array([_STATION_LABEL.sub("", label) for label in headings])
     column = pd.array(np.where(dated, names[block], ""), "str")
     cells = table.cells.assign(**{distinct_names([*table.cells, header])[-1]: column})
     kept = ~cells.index.isin(list(labels))
-    note = f"The blocks of rows are taken as {header}s: {shortlist(dict.fromkeys(names), 5)}."
+    note = f"The blocks' names were read as a column {header!r}: {shortlist(dict.fromkeys(names), 5)}."
     return replace(table, cells=cells[kept]).noting(note), dated[kept]
 
 

@@ -116,7 +116,9 @@ def _on_the_hour(stamps: Stamps) -> Stamps:
     seconds = stamps.times.astype("int64") % 86_400
     is_last_minute = seconds >= 86_340
     if is_last_minute.any() and (is_last_minute | (seconds == 0)).all():
-        return replace(stamps, times=stamps.times - seconds * SECOND, has_clock=False)
+        # Among midnights it may be the next one, which a spreadsheet has missed by a hair.
+        readings = (stamps.times - seconds * SECOND, stamps.times + -seconds % 86_400 * SECOND)
+        return replace(stamps, times=max(readings, key=lambda days: len(np.unique(days))), has_clock=False)
     if (seconds % 3600 >= 3540).all():
         return replace(stamps, times=stamps.times + -seconds % 3600 * SECOND, hour_ending=True)
     return stamps

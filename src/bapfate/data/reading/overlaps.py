@@ -1,6 +1,6 @@
 """Tables whose values stand for periods of different lengths, such as daily filters among hours."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +21,8 @@ _SPARSE = 0.7
 def apart_by_duration(part: Part, settings: DataSettings) -> Iterator[tuple[Part, np.ndarray | slice]]:
     """Parts with their rows' positions. If rows of different lengths cover one time, each column is a part.
 
-    A column that has values in both keeps the length that covers more time, or that of `data.duration`.
+    A column that has values in both keeps the length of `data.duration`, or else the one that gives
+    more days of their own: an annual mean counts as one.
     """
     lengths = part.end - part.start
     classes = np.digitize(part.days, _CLASS_EDGES) if lengths.max() >= 2 * lengths.min() else None
@@ -31,13 +32,13 @@ def apart_by_duration(part: Part, settings: DataSettings) -> Iterator[tuple[Part
     wanted = stated_duration(settings)
     for name in part.columns:
         rows = np.flatnonzero(part.values[name].notna())
-        time = np.bincount(classes[rows], part.days[rows], len(_CLASS_EDGES) + 1)
+        time = np.bincount(classes[rows], np.minimum(part.days[rows], 1), len(_CLASS_EDGES) + 1)
         # A day's mean is often given with some of its hours missing.
         time = time * 0.75 ** np.cumsum(time > 0)
         if wanted is not None:
             time[np.digitize(wanted / DAY, _CLASS_EDGES)] = np.inf
         covered = _covered(part, classes, rows, np.argsort(-time, kind="stable"))
-        own = _only(part, [name]).take(rows[~covered])
+        own = part.only([name]).take(rows[~covered])
         if covered.any():
             other = _spelt(np.median(part.days[rows[covered]]))
             own = own.noting(
@@ -66,16 +67,12 @@ def stretched(part: Part, settings: DataSettings) -> list[Part]:
             reach = (
                 (neighbour.fillna(table_edge) - times).abs().clip(upper=duration).to_numpy("timedelta64[s]")
             )
-            own = _only(part, [name]).take(filled)
+            own = part.only([name]).take(filled)
             parts.append(
                 replace(own, start=own.end - reach) if is_last_day else replace(own, end=own.start + reach)
             )
     dense = [name for name in part.columns if not any(name in own.columns for own in parts)]
-    return [*parts, _only(part, dense)] if dense else parts
-
-
-def _only(part: Part, names: Sequence[str]) -> Part:
-    return replace(part.only(names), tallies={key: n for key, n in part.tallies.items() if key[1] in names})
+    return [*parts, part.only(dense)] if dense else parts
 
 
 def _covered(part: Part, classes: np.ndarray, rows: np.ndarray, preferred: np.ndarray) -> np.ndarray:

@@ -44,7 +44,7 @@ def refuse_repeats(part: Part, others: pd.DataFrame, variables: Sequence[str]) -
     clashing = _clashing(part)
     if not clashing.any():
         return
-    keys, cells = _keys(part)[clashing], others[clashing]
+    keys, cells = part.order_key[clashing], others[clashing]
     again = pd.Series(keys).duplicated().to_numpy()
     times = pd.DatetimeIndex(part.start[clashing])
     first = f"{part.place}, row {cells.index[again][0]}: {times[again][0]} comes again with other values"
@@ -78,13 +78,9 @@ def refuse_repeats(part: Part, others: pd.DataFrame, variables: Sequence[str]) -
         )
 
 
-def _keys(part: Part) -> np.ndarray:
-    return part.start.astype("int64") * len(part.station.categories) + part.station.codes
-
-
 def _clashing(part: Part) -> np.ndarray:
     """Marks the rows with values that another row of the same station and start contradicts."""
-    keys = _keys(part)
+    keys = part.order_key
     if (np.diff(keys) > 0).all() or not pd.Index(keys).has_duplicates:
         return np.zeros(len(part), bool)
     groups = part.values.groupby(keys)

@@ -18,7 +18,7 @@ _CODE = "(code?|codice|codigo|codi|kod|id|no|nr|num(ber|mer|ero)?)"
 _NAME = "(name|nome?|nombre|nazwa|naziv|nazev|naam)"
 _OF = "(de|del|della|dela|di|du|der)?"
 STATION_WORD = (
-    "(stations?|site|stacj[ai]|(merna)?stanic[ae]|postaja|estacion?|estacao|stazione|centralina|statie|istasyon"
+    "(stations?|stn|site|stacj[ai]|(merna)?stanic[ae]|postaja|estacion?|estacao|stazione|centralina|statie|istasyon"
     "|mernomesto|standort|mess(stellen?|stations?|ort)|meetpunt|lokalita|станица|станция|地点|測定局|站点|測站|측정소)"
 )
 _PLACE = f"({STATION_WORD}|location)"
@@ -52,6 +52,9 @@ _COMPANIONS = {
     "|unita(dimisura)?|unidad(es)?|unitats",
     "limits": LIMIT_WORD,
 }
+_OF_ANY_VALUE = f"{VALUE[0]}|sample|filter|record|row|data|name|code|validation|{_COMPANIONS['flags']}"
+_INDEX_CLASS = re.compile("(?i)moderate|fair|(very )?poor|unhealthy.*")
+"""Where these stand, a "bad" quality is the air's, and not the measurement's."""
 _BOOKKEEPING = {
     "identifier": r"(.* )?(id|code|nr|uuid)|(id|code|nr|numer|kod|broj|oznaka) .*|.*nummer|barcode|r ?br|"
     r"(sample|filter|lab|row|record|obs|serial|batch)( ?(id|no|num|number))?"
@@ -199,7 +202,7 @@ def _words(name: str) -> str:
 def _companion(table: Table, name: str, names: Sequence[str]) -> tuple[str, list[str] | None] | None:
     """The kind of column that this is, and the measurements that its name points to, as in "BaP flag"."""
     header = split_unit(table.headers.get(name, name))[0]
-    if named(header):
+    if named(header) or any(map(_INDEX_CLASS.fullmatch, table.glimpse[name])):
         return None
     for kind, pattern in _COMPANIONS.items():
         found = re.fullmatch(f"(?P<before>.*?)(?:{pattern})|(?:{pattern})(?P<after>.*)", plain(header))
@@ -213,18 +216,19 @@ def _companion(table: Table, name: str, names: Sequence[str]) -> tuple[str, list
         if owners := sorted(owners, key=lambda other: not header.startswith(f"{other} ")):
             return kind, owners[:1]
         if any(re.fullmatch(pattern, word) for word in _words(header).split()):
-            return kind, _loosely_named(rest, kind, [other for other in names if other != name])
+            meant = _loosely_named(rest, [other for other in names if other != name])
+            return None if meant == [] and not named(rest) and _rejects_rows(table, name) else (kind, meant)
     return None
 
 
-def _loosely_named(rest: str, kind: str, names: Sequence[str]) -> list[str] | None:
+def _loosely_named(rest: str, names: Sequence[str]) -> list[str] | None:
     """ "BaP flag" beside "Benzo[a]pyrene", or "Conc. unit" beside "Raw conc.". "QC name" points to none."""
     if quantity := named(rest):
         return [name for name in names if (other := recognise(name)) and other.name == quantity.name]
     sharing = [name for name in names if rest in _words(name).split()]
-    if re.fullmatch(VALUE[0], rest):
-        return sharing or None
-    return None if kind == "flags" else sharing
+    if re.fullmatch(_OF_ANY_VALUE, rest):
+        return (sharing if re.fullmatch(VALUE[0], rest) else None) or None
+    return sharing
 
 
 def _rejects_rows(table: Table, name: str) -> bool:

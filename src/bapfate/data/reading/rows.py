@@ -20,7 +20,7 @@ SUMMARY = re.compile(
     r"|średnia|razem|\w*mittel(wert)?|prosek|srednja|ukupno)\b"
 )
 _BLANK = re.compile(
-    r"(?i)((field|lab|laboratory|filter|travel|trip|method)[ _-]?)?blank[ _-]?\d*"
+    r"(?i)((field|lab|laboratory|filter|travel|trip|method)[ _-]?)?blanks?[ _-]?\d*"
     r"|(feld)?blind(wert|probe)|ślepa( próba)?|próba ślepa|slepa proba"
 )
 

@@ -7,24 +7,15 @@ from itertools import combinations
 
 import numpy as np
 
-from bapfate.data.names import plain, shortlist
+from bapfate.data.names import matching, plain, shortlist, split_unit
 from bapfate.data.parts import Part
 from bapfate.data.quantities import describe_column, named
 from bapfate.data.reading.files import Sheet
+from bapfate.data.reading.headings import differ_in_kind, holds_checks
 from bapfate.data.reading.layout import NoTableError
-from bapfate.data.settings import DataSettings
+from bapfate.data.reading.roles import VALUE
+from bapfate.data.settings import DataSettings, listed
 from bapfate.errors import InputError, require
-
-_CHECKS = re.compile(
-    r"(blanks?|(feld)?blind(wert|probe)\w*|slep[ae]|blancs?|blancos?|bianc(o|hi)|qa|qc|qaqc|calibrations?"
-    r"|kalibr\w+|recover(y|ies)|standards|spikes?|lo[dq]s?|mdls?|limits|uncertaint(y|ies)|unc|flags)"
-)
-_KINDS = re.compile(
-    r"(gas(eous|phase|owa)?|vapou?r|puf|parti[ck](les?|ulates?|el\w*)|aerosols?|filters?|phase|faza|fraction"
-    r"|fine|coarse|total|sum|dissolved|deposition|raw|roh\w*|(un)?corrected|clean(ed)?|original|final|copy|kopi[ae]"
-    r"|min|max|mean|median|sd)"
-)
-"""Words in a sheet's name that tell of what was measured, and not where."""
 
 
 def read_each(
@@ -32,7 +23,7 @@ def read_each(
 ) -> list[Part]:
     """The parts of all the sheets that hold samples. The others are named as left out."""
     require(sheets, "data.path: the archive holds no tables.")
-    checks = [sheet for sheet in sheets if settings.sheet is None and _holds_checks(sheet)]
+    checks = [sheet for sheet in sheets if settings.sheet is None and holds_checks(sheet.title)]
     found: dict[Sheet, list[Part]] = {}
     errors, reasons = [], {}
     for sheet in sorted(sheets, key=checks.__contains__):
@@ -40,7 +31,7 @@ def read_each(
             reasons[sheet] = "blanks or other checks"
             continue
         try:
-            found[sheet] = [_named_by_title(part, sheet) for part in read(sheet)]
+            found[sheet] = [_named_by_title(part, sheet, settings) for part in read(sheet)]
         except NoTableError as error:
             errors.append(error)
             reasons[sheet] = "no table with dates"
@@ -53,21 +44,14 @@ def read_each(
     return [replace(part, left_out={**part.left_out, **left_out}) for own in found.values() for part in own]
 
 
-def _words(sheet: Sheet) -> list[str]:
-    return [plain(word) for word in re.split(r"[\W_]+", sheet.title)]
-
-
-def _holds_checks(sheet: Sheet) -> bool:
-    """Not so "Blank corrected", or Mont Blanc."""
-    words = _words(sheet)
-    is_result = {"corrected", "subtracted", "minus", "after", "passed", "mont"} & set(words)
-    return any(map(_CHECKS.fullmatch, words)) and not is_result
-
-
-def _named_by_title(part: Part, sheet: Sheet) -> Part:
+def _named_by_title(part: Part, sheet: Sheet, settings: DataSettings) -> Part:
     """A sheet called PM10 with one column of "values" holds PM10."""
     name, column = next(iter(part.columns.items()))
-    if len(part.columns) > 1 or column.quantity or not named(sheet.title, column.unit):
+    is_nameless = len(part.columns) == 1 and re.fullmatch("|".join(VALUE), plain(split_unit(name)[0]))
+    is_asked_for = any(
+        matching(word, [name]) for word in (*listed(settings.target), *listed(settings.predictors))
+    )
+    if not is_nameless or is_asked_for or not named(sheet.title, column.unit):
         return part
     described = describe_column(sheet.title, column.unit, part.values[name].to_numpy())
     return replace(part.renamed({name: sheet.title}), columns={sheet.title: described})
@@ -76,8 +60,7 @@ def _named_by_title(part: Part, sheet: Sheet) -> Part:
 def _refuse_other_kinds(found: dict[Sheet, list[Part]], sheets: Sequence[Sheet]) -> None:
     """Sheets with the same columns at the same times become stations, unless their names say otherwise."""
     for one, other in combinations(found, 2):
-        own_words = set(_words(one)) ^ set(_words(other))
-        if not (named(one.title) or named(other.title) or any(map(_KINDS.fullmatch, own_words))):
+        if not (differ_in_kind(one.title, other.title) or (named(one.title) and named(other.title))):
             continue
         if shared := [name for a in found[one] for b in found[other] for name in _given_twice(a, b)]:
             rest = [sheet.title for sheet in found if sheet is not other]

@@ -1,5 +1,6 @@
 """From a table of text to measurements."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -36,6 +37,7 @@ from bapfate.data.stations import sites_in
 from bapfate.data.writing import as_typed
 
 Rows = np.ndarray | slice
+_INVISIBLE = re.compile("[\x00\u00ad\u200b\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -121,9 +123,8 @@ def _labels(table: Table, columns: Sequence[str]) -> pd.Categorical:
     for column in columns[1:]:
         cells = cells + " " + table.cells[column]
     codes, distinct = pd.factorize(cells.rename(columns[0]))
-    labels = np.array(
-        [as_typed(" ".join(normalize("NFC", cell).split())) for cell in distinct.tolist()], dtype=object
-    )
+    texts = (_INVISIBLE.sub("", normalize("NFC", cell)) for cell in distinct.tolist())
+    labels = np.array([as_typed(" ".join(text.split())) for text in texts], dtype=object)
     # "Centar" and "centar" are one station, but "CO" and "Co" are two substances.
     spelt: dict[str, str] = {}
     labels[:] = [spelt.setdefault(label.casefold() if len(label) > 2 else label, label) for label in labels]
