@@ -10,22 +10,15 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from bapfate.data import Samples, read
-from bapfate.explain import explain
-from bapfate.explain.environments import Environments
-from bapfate.model import validate
-from experiments.environments import TYPES_ONLY
+from bapfate.data import read
+from bapfate.search import SearchSettings
+from experiments.driver_trials import study_with
 from experiments.tables import markdown, real_data
 
 
-def environments(samples: Samples, seed: int) -> Environments:
-    validation = validate(samples, seed=seed)
-    return explain(samples, validation, validation.folds[0].model, TYPES_ONLY, seed=seed).environments
-
-
-def table_row(name: str, predictors: str | None, seeds: int) -> dict:
+def table_row(name: str, predictors: str | None, seeds: int, budget: int) -> dict:
     samples = read(real_data() / "bap" / f"{name}.csv", predictors=predictors)
-    runs = [environments(samples, seed) for seed in range(seeds)]
+    runs = [study_with(budget, seed)(samples).environments for seed in range(seeds)]
     labels = [run.assignments["environment"].fillna(0) for run in runs]
     agreement = [adjusted_rand_score(*pair) for pair in combinations(labels, 2)]
     return {
@@ -42,8 +35,9 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--tables", nargs="+", default=["wroclaw", "kielce", "legionowo"])
     parser.add_argument("--predictors", choices=["weather"])
+    parser.add_argument("--budget", type=int, default=SearchSettings().budget, help="candidates in a tuning")
     options = parser.parse_args()
-    rows = [table_row(name, options.predictors, options.seeds) for name in options.tables]
+    rows = [table_row(name, options.predictors, options.seeds, options.budget) for name in options.tables]
     print(markdown(pd.DataFrame(rows), digits=2))
 
 

@@ -1,4 +1,4 @@
-"""Simulated tables whose types, drivers and emission steps are known."""
+"""Simulated tables whose types and drivers are known."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,6 @@ from bapfate.data.simulated import autocorrelated, samples_from
 
 ROWS = 645
 PREDICTORS = 20
-STEP = -0.3
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,6 @@ class Planted:
     samples: Samples
     drivers: tuple[str, ...] = ()
     regimes: np.ndarray | None = None
-    step_at: np.datetime64 | None = None
 
 
 def predictors(rng: np.random.Generator, rows: int, count: int) -> pd.DataFrame:
@@ -84,19 +82,6 @@ def unrelated(seed: int, rows: int = ROWS, count: int = PREDICTORS) -> Planted:
     season = seed % 2 * np.cos(2 * np.pi * np.arange(rows) / 365.25)
     target = np.exp(0.8 * season + 0.7 * autocorrelated(rng, rows, 0.5))
     return Planted(samples_from(_half_skewed(values).assign(bap=target)))
-
-
-def emission_step(seed: int, rows: int = ROWS, count: int = 8, step: float = STEP) -> Planted:
-    """Emissions change by `step` near the middle, while the weather drifts so as to hide or swell that."""
-    rng = np.random.default_rng(seed)
-    values = predictors(rng, rows, count)
-    first_after = int(rows * rng.uniform(0.4, 0.6))
-    after = np.arange(rows) >= first_after
-    values["x01"] += rng.choice([-0.6, 0.6]) * after
-    weather = np.exp(0.45 * values["x01"] - 0.3 * values["x02"] + 0.3 * np.tanh(values["x03"]))
-    target = 3 * (1 + step * after) * weather * np.exp(0.2 * autocorrelated(rng, rows, 0.2))
-    samples = samples_from(values.assign(bap=target))
-    return Planted(samples, ("x01", "x02", "x03"), step_at=samples.start[first_after])
 
 
 def _half_skewed(values: pd.DataFrame) -> pd.DataFrame:

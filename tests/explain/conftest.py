@@ -15,9 +15,9 @@ def explained(quick_model):
     """Runs a small validation and explains it, leaving out the slow parts unless they are asked for."""
 
     def run(samples, *, split=None, model=quick_model, seed=0, workers=1, **keys):
-        settings = ExplainSettings(**{"refits": 3, "normalise": False, "interaction_rows": 0} | keys)
+        quick = {"refits": 3, "normalise": False, "interaction_rows": 0, "drivers": 0}
         validation = validate(samples, model, split, seed=seed, workers=workers)
-        found = explain(samples, validation, validation.folds[0].model, settings, seed=seed, workers=workers)
-        return validation, found
+        settings = ExplainSettings(**quick | keys)
+        return validation, explain(samples, validation, settings=settings, seed=seed, workers=workers)
 
     return run

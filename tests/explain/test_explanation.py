@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from bapfate.report.sections.explain import sections
 
 from bapfate.data.simulated import DAILY_DRIVERS, samples_from, simulate_daily, simulate_monthly
 from bapfate.errors import InputError
@@ -12,6 +11,7 @@ from bapfate.explain import ExplainSettings, agreement, explain
 from bapfate.model import ModelSettings
 from bapfate.report.blocks import charts_in
 from bapfate.report.figures import save_chart
+from bapfate.report.sections import drivers, environments
 from bapfate.rules import find_rules
 from bapfate.search import SearchSettings
 from bapfate.stats.splits import SplitSettings
@@ -20,7 +20,7 @@ from bapfate.study import Study, StudySettings
 
 @pytest.fixture(scope="module")
 def station(explained):
-    return explained(simulate_daily(), normalise=True, interaction_rows=20)
+    return explained(simulate_daily(), normalise=True, interaction_rows=20, drivers=2)
 
 
 def test_shap_sums_to_each_held_out_prediction(station):
@@ -46,7 +46,7 @@ def test_importance_is_the_papers_table_7_of_shap(station):
 
 def test_the_simulated_stations_drivers_lead_their_groups_and_idle_ones_lose_to_decoys(station):
     drivers = station[1].drivers
-    assert set(map(drivers.group_of, DAILY_DRIVERS)) == set(drivers.groups["group"].head(4))
+    assert set(map(drivers.group_of, DAILY_DRIVERS)) == set(drivers.groups["name"].head(4))
     assert not {"Ni", "PRSS"} & set(drivers.leading)
     assert drivers.importance.iloc[0][["predictor", "settled", "direction"]].tolist() == [
         "TMPS",
@@ -71,7 +71,7 @@ def test_types_are_described_by_their_own_samples(station):
 
 def test_a_drivers_ranges_share_out_its_samples(station):
     found = station[1]
-    ranges = found.ranges.query("driver == 'TMPS'")
+    ranges = found.tables()["driver_ranges"].query("driver == 'TMPS'")
     assert ranges["samples"].sum() == len(found.samples)
     assert ranges["value_mean"].is_monotonic_decreasing
     assert (ranges["shap_max"].to_numpy()[:-1] <= ranges["shap_min"].to_numpy()[1:]).all()
@@ -88,7 +88,7 @@ def test_agreement_points_out_opposite_directions(station):
 
 def test_workers_change_nothing(station):
     validation, found = station
-    again = explain(found.samples, validation, found.model, found.settings, seed=0, workers=3)
+    again = explain(found.samples, validation, None, found.settings, seed=0, workers=3)
     for name, table in found.tables().items():
         pd.testing.assert_frame_equal(table, again.tables()[name], check_exact=True)
 
@@ -125,21 +125,26 @@ def test_awkward_tables_are_explained_and_drawn(explained, tmp_path, name, keys)
     tables = found.tables()
     assert len(tables["shap"]) == len(validation.rows)
     assert len(tables["environments"]) == len(samples)
-    assert np.isfinite(tables["normalised"]["normalised"]).all()
     assert tables["importance"]["relative_pct"].sum() == pytest.approx(100)
     json.dumps(found.summary(), allow_nan=False)
     study = Study(samples, StudySettings(explain=found.settings), explanation=found)
-    for chart in charts_in([block for section in sections(study) for block in section.blocks]):
+    sections = [*drivers.sections(study), *environments.sections(study)]
+    for chart in charts_in([block for section in sections for block in section.blocks]):
         assert save_chart(chart, tmp_path, simulated=True).webp
 
 
-def test_without_known_weather_nothing_is_normalised_until_it_is_named(explained):
-    samples = awkward("40 rows")
+def test_a_column_that_is_not_recognised_as_weather_can_be_named(explained):
+    samples = awkward("mostly zero")
     samples = replace(samples, columns={**samples.columns, "x": replace(samples.columns["x"], kind="other")})
-    _, unnamed = explained(samples, normalise=True)
-    assert unnamed.normalisation is None
-    assert any("explain.weather" in note for note in unnamed.notes)
-    assert explained(samples, normalise=True, weather=["X"])[1].normalisation.resampled[0] == "x"
+    assert explained(samples)[1].weather is None
+    assert explained(samples, weather=["X"])[1].weather_drivers == ("x",)
+
+
+def test_shaps_own_explainer_can_give_the_values(explained):
+    validation, found = explained(awkward("40 rows"), shap="permutation")
+    fold = validation.folds[0]
+    theirs = fold.model.contributions(found.samples.take(fold.test), permutation=True)
+    assert found.attribution.contributions["x"][fold.test].tolist() == theirs["x"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -155,4 +160,4 @@ def test_bad_settings_are_refused_by_name(keys):
 def test_settings_that_do_not_fit_the_data_are_refused(station, keys):
     validation, found = station
     with pytest.raises(InputError, match=f"explain.{next(iter(keys))}"):
-        explain(found.samples, validation, found.model, ExplainSettings(**keys))
+        explain(found.samples, validation, None, ExplainSettings(**keys))

@@ -8,15 +8,12 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from bapfate.data import read
-from bapfate.data.samples import Column
 from bapfate.data.simulated import autocorrelated, samples_from
 from bapfate.errors import InputError
-from bapfate.explain import ExplainSettings, shap_cuts
-from bapfate.explain.weather.normalisation import normalise
-from bapfate.model import fit
+from bapfate.explain import shap_cuts
 from bapfate.rules import discovery_split
 from bapfate.stats.splits import SplitSettings
-from experiments.planted_environments import REGIMES, SMOOTH, emission_step, planted, predictors, unrelated
+from experiments.planted_environments import REGIMES, SMOOTH, planted, predictors, unrelated
 
 
 def types_of(explanation):
@@ -118,42 +115,6 @@ def test_cuts_follow_the_response_and_ignore_the_confirming_periods(quick_model)
     assert shap_cuts(replace(samples, values=changed), quick_model) == cuts
     with pytest.raises(InputError, match="cuts=quantiles"):
         shap_cuts(samples.take(np.arange(20)))
-
-
-@pytest.mark.parametrize(("seed", "step"), [(0, -0.3), (1, -0.3), (2, 0.0)])
-def test_a_step_in_emissions_is_told_from_changing_weather(quick_model, seed, step):
-    case = emission_step(seed, step=step)
-    settings = ExplainSettings(refits=3, change_date=str(case.step_at))
-    found = normalise(case.samples, fit(case.samples, quick_model), settings, seed=0, workers=1)
-    assert abs(found.step.observed - 100 * step) > 5
-    assert found.step.normalised == pytest.approx(100 * step, abs=5)
-    assert found.step.lower < 100 * step < found.step.upper
-
-
-def test_a_trend_is_found_within_stations_and_without_other_pollutants(quick_model):
-    rng = np.random.default_rng(0)
-    years, town = np.repeat(np.arange(260) * 7 / 365.25, 2), np.tile([False, True], 260)
-    cold = np.cos(2 * np.pi * years) + 0.4 * rng.normal(size=520)
-    target = (
-        np.where(town, 9, 3)
-        * (1 - 0.06 * (years - years.mean()))
-        * np.exp(0.6 * cold + 0.1 * rng.normal(size=520))
-    )
-    samples = samples_from(
-        pd.DataFrame({"cold": cold, "soot": target * 2, "bap": target}), stations=2, step="7D"
-    )
-    samples = replace(samples, columns={**samples.columns, "soot": Column("soot", kind="pollutant")})
-    samples = samples.take(~town | (years > 2))  # the dirtier station opens late
-    model = fit(samples, quick_model)
-    whole, seasonal = (
-        normalise(samples, model, ExplainSettings(refits=3, weather_window_days=days), seed=0, workers=1)
-        for days in (None, 30)
-    )
-    assert whole.trend.normalised == pytest.approx(-6, abs=2)
-    assert whole.trend.clear
-    assert "soot" not in whole.resampled
-    village = samples.station.codes == 0
-    assert seasonal.series["normalised"][village].std() > 2 * whole.series["normalised"][village].std()
 
 
 def test_two_seeds_give_the_same_types_on_real_measurements(explained, real_data):

@@ -1,20 +1,25 @@
 """Each held-out sample's SHAP values, and which part of them is a predictor's effect."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import exprel
 
 from bapfate.data.samples import Samples
-from bapfate.model import Model, Validation
+from bapfate.explain.departures import FLOOR_SHARE
+from bapfate.model import HeldOutFold
 from bapfate.model.threads import in_threads
+from bapfate.stats.subsample import spread_rows
 
-ROWS_A_TASK = 20_000
+MOST_ANALYSED_ROWS = 20_000
+"""Enough to settle any test or cut; a longer table only costs time."""
 RANKED_ROLES = ("predictor", "calendar")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Attribution:
     """All frames have one row for each of `samples`."""
 
@@ -27,7 +32,11 @@ class Attribution:
     contributions: pd.DataFrame
     """`base`, a column a term and `floor`, which sum to the prediction."""
     effects: pd.DataFrame
-    """The contributions of predictors and calendar terms, less what their gaps account for."""
+    """The contributions of predictors and calendar terms, less what gaps and climates account for."""
+    scale: np.ndarray
+    """What a row's effects are divided by to become parts of the prediction's logarithm."""
+    climates: pd.DataFrame
+    """In a network: the part of each weather column's contribution that is its station's usual one."""
 
     @property
     def predictors(self) -> list[str]:
@@ -42,44 +51,82 @@ class Attribution:
         whole = self.effects.abs().sum(axis=1)
         return 100 * self.effects.div(whole.where(whole > 0, np.inf), axis=0)
 
+    def log_effects(self) -> pd.DataFrame:
+        return self.effects.div(self.scale, axis=0)
+
     def apart(self) -> pd.DataFrame:
-        """Attribution that is nobody's effect: to the trend, to the station, and to a predictor's gaps."""
-        rows = []
-        for name, role in self.roles.items():
-            apart = self.values[name].isna() if role in RANKED_ROLES else np.ones(len(self.rows), dtype=bool)
-            if apart.any():
-                shap = self.contributions.loc[apart, name]
-                reason = "missing" if role in RANKED_ROLES else role
-                rows.append((name, reason, len(shap), shap.abs().mean(), shap.mean()))
-        table = pd.DataFrame(rows, columns=["term", "reason", "samples", "mean_abs_shap", "mean_shap"])
+        """Attribution that is nobody's effect: to the trend, the station, its climate, or a gap."""
+        parts = [
+            (name, "missing", self.contributions.loc[self.values[name].isna(), name])
+            if role in RANKED_ROLES
+            else (name, role, self.contributions[name])
+            for name, role in self.roles.items()
+        ]
+        parts += [(name, "climate", shap.dropna()) for name, shap in self.climates.items()]
+        table = pd.DataFrame(
+            [
+                (name, why, len(shap), shap.abs().mean(), shap.mean())
+                for name, why, shap in parts
+                if len(shap)
+            ],
+            columns=["term", "reason", "samples", "mean_abs_shap", "mean_shap"],
+        )
         order = np.argsort(-(table["samples"] * table["mean_abs_shap"]).to_numpy(float), kind="stable")
         return table.iloc[order].reset_index(drop=True)
 
+    def thinned(self, most: int = MOST_ANALYSED_ROWS) -> Self:
+        """At most so many of the rows, at random."""
+        if len(self.rows) <= most:
+            return self
+        kept = spread_rows(len(self.rows), most)
+        frames = {
+            name: getattr(self, name).iloc[kept].reset_index(drop=True)
+            for name in ("values", "contributions", "effects", "climates")
+        }
+        return replace(
+            self, rows=self.rows[kept], samples=self.samples.take(kept), scale=self.scale[kept], **frames
+        )
 
-def attribute(samples: Samples, validation: Validation, workers: int | None) -> Attribution:
+
+@dataclass(frozen=True, eq=False)
+class HeldOutModels:
+    """A model for each fold, and the samples as those models read them."""
+
+    samples: Samples
+    folds: Sequence[HeldOutFold]
+
+
+def attribute(
+    samples: Samples,
+    models: HeldOutModels,
+    weather: Collection[str],
+    workers: int | None,
+    *,
+    permutation: bool,
+) -> Attribution:
     """Explain every held-out sample by the model that did not see it."""
 
-    def explain_rows(task: tuple[Model, np.ndarray]) -> pd.DataFrame:
-        model, rows = task
-        return model.contributions(samples.take(rows)).set_axis(rows)
+    def explain_fold(fold: HeldOutFold) -> pd.DataFrame:
+        unseen = models.samples.take(fold.test)
+        return fold.model.contributions(unseen, permutation=permutation).set_axis(fold.test)
 
-    tasks = [
-        (fold.model, fold.test[first : first + ROWS_A_TASK])
-        for fold in validation.folds
-        for first in range(0, len(fold.test), ROWS_A_TASK)
-    ]
-    roles = {term.name: term.role for fold in validation.folds for term in fold.model.terms}
-    held_out = samples.take(validation.rows)
+    roles = {term.name: term.role for fold in models.folds for term in fold.model.terms}
     # A term that one fold's model lacks contributes nothing there.
-    contributions = pd.concat(in_threads(explain_rows, tasks, workers, "SHAP")).sort_index().fillna(0.0)
-    contributions = contributions[["base", *roles, "floor"]].reset_index(drop=True)
-    values = pd.DataFrame(index=contributions.index)
-    for fold in validation.folds:
-        if not {term.name for term in fold.model.terms} <= set(values):
-            values = values.assign(**fold.model.term_values(held_out))
+    shap = pd.concat(in_threads(explain_fold, models.folds, workers, "SHAP")).sort_index().fillna(0.0)
+    rows, shap = shap.index.to_numpy(), shap[["base", *roles, "floor"]].reset_index(drop=True)
+    held_out = samples if len(rows) == len(samples) else samples.take(rows)
+    values = pd.DataFrame(index=shap.index)
+    for fold in models.folds:
+        if lacking := [term.name for term in fold.model.terms if term.name not in values]:
+            values = values.join(fold.model.term_values(held_out)[lacking])
+
     ranked = [name for name, role in roles.items() if role in RANKED_ROLES]
-    effects = without_gaps(contributions[ranked], values[ranked].isna())
-    return Attribution(validation.rows, held_out, roles, values, contributions, effects)
+    effects, scale = without_gaps(shap[ranked], values[ranked].isna()), _log_scale(shap)
+    local = [name for name in ranked if name in weather and len(held_out.stations) > 1]
+    logs = effects[local].div(scale, axis=0)
+    climates = logs.groupby(held_out.station.codes).transform("mean").mul(scale, axis=0).where(logs.notna())
+    effects[local] -= climates
+    return Attribution(rows, held_out, roles, values, shap, effects, scale, climates)
 
 
 def without_gaps(contributions: pd.DataFrame, missing: pd.DataFrame) -> pd.DataFrame:
@@ -91,3 +138,10 @@ def without_gaps(contributions: pd.DataFrame, missing: pd.DataFrame) -> pd.DataF
     measured = contributions.mask(missing)
     offset = (measured.mean() - contributions.mean()).where(missing.any(), 0.0)
     return measured - offset
+
+
+def _log_scale(contributions: pd.DataFrame) -> np.ndarray:
+    """The logarithmic mean of base value and prediction, which turns their difference into a log ratio."""
+    base = np.maximum(contributions["base"].to_numpy(), np.finfo(float).tiny ** 0.25)
+    ratio = np.maximum(contributions.sum(axis=1).to_numpy() / base, FLOOR_SHARE)
+    return base * exprel(np.log(ratio))

@@ -1,97 +1,134 @@
-"""The predictors by importance (the first paper's Table 7), and how far their order can be trusted."""
+"""One model's predictors by importance (the first paper's Table 7), and how far to trust their order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from bapfate.display import Displayed
 from bapfate.explain.attribution import Attribution
-from bapfate.explain.groups import sum_by_group
-from bapfate.explain.refits import Refits
-from bapfate.stats.blocks import calendar_blocks, resample_blocks
-from bapfate.stats.subsample import spread_rows
+from bapfate.explain.decoys import Contest, contest
+from bapfate.explain.departures import station_ranks
+from bapfate.explain.groups import Group, by_familiarity, label_of, sum_by_group
+from bapfate.explain.refits import Refit
+from bapfate.stats.blocks import calendar_blocks, resampled_sums
 
 DRAWS = 400
 INTERVAL = (0.05, 0.95)
-DECOY_QUANTILE = 0.95
 MONOTONE = 0.5
 """The rank correlation of value and effect from which an effect has a direction."""
 
 
 @dataclass(frozen=True, eq=False)
-class Drivers:
+class Drivers(Displayed):
+    attribution: Attribution
     importance: pd.DataFrame
     """A row for each predictor and calendar term, most important first."""
     groups: pd.DataFrame
-    """The same for groups of predictors; one that is like no other is a group of one."""
-    members: dict[str, tuple[str, ...]]
-    """By group."""
+    """The same for groups, each with the `name` of its best-known member. One may be a group of one."""
+    members: dict[str, Group]
+    """By that name."""
 
     @property
     def leading(self) -> list[str]:
-        """The strongest member of each group that beats the decoys, the strongest group first.
+        """The groups of predictors that beat the decoys, the strongest first.
 
         So four temperatures count once, and at their joint strength.
         """
-        ranked = list(self.importance.query("role == 'predictor'")["predictor"])
-        strongest = {self.group_of(name): name for name in self.first_of_each_group(ranked)}
-        return [strongest[group] for group in self.groups.query("beats_decoy")["group"] if group in strongest]
+        winners = set(self.groups["name"][self.groups["beats_decoy"]])
+        return [name for name in self.named if name in winners]
 
-    def first_of_each_group(self, predictors: list[str]) -> list[str]:
-        groups = pd.Index([self.group_of(name) for name in predictors])
-        return [name for name, repeat in zip(predictors, groups.duplicated(), strict=True) if not repeat]
+    @property
+    def named(self) -> list[str]:
+        """All groups of predictors, the strongest first."""
+        return [name for name in self.groups["name"] if self.attribution.roles[name] == "predictor"]
+
+    @property
+    def beating(self) -> set[str]:
+        """The predictors that beat the decoys, alone or as the name of a group."""
+        return {*self.importance["predictor"][self.importance["beats_decoy"]], *self.leading}
 
     def group_of(self, predictor: str) -> str:
-        return next(group for group, members in self.members.items() if predictor in members)
+        return next(name for name, members in self.members.items() if predictor in members)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"importance": self.importance, "importance_groups": self.groups}
 
 
 def rank_drivers(
-    attribution: Attribution, refits: Refits, groups: list[tuple[str, ...]], *, signal: bool, seed: int
+    attribution: Attribution,
+    refits: Sequence[Refit],
+    groups: Sequence[Group],
+    *,
+    beats_season: bool,
+    seed: int,
 ) -> Drivers:
-    blocks = calendar_blocks(attribution.samples)
-    calendar = [(name,) for name in attribution.effects if attribution.roles[name] == "calendar"]
+    samples, names = attribution.samples, list(attribution.effects)
+    calendar = [(name,) for name in names if attribution.roles[name] == "calendar"]
+    parts = {label_of(group): group for group in [*groups, *calendar]}
+    blocks = calendar_blocks(samples)
+    single = _ranking(attribution, refits, [(name,) for name in names], blocks, seed)
+    grouped = _ranking(attribution, refits, list(parts.values()), blocks, seed)
 
-    def ranking(parts: list[tuple[str, ...]]) -> pd.DataFrame:
-        refitted = pd.DataFrame([sum_by_group(effects, parts).abs().mean() for effects in refits.effects])
-        sizes = sum_by_group(attribution.effects, parts).abs()
-        table = _ranking(sizes, refitted.fillna(0.0).to_numpy(), blocks, np.random.default_rng(seed))
-        beaten = refitted.mean().to_numpy() > np.quantile(refits.decoys, DECOY_QUANTILE)
-        return table.assign(beats_decoy=signal & beaten & (table["mean_abs_shap"] > 0))
+    def best_known(group: Group) -> Group:
+        return tuple(by_familiarity([samples.columns[name] for name in single.index if name in group]))
 
-    names = list(attribution.effects)
-    importance = ranking([(name,) for name in names]).assign(
-        role=[attribution.roles[name] for name in names],
-        direction=[_direction(attribution, name) for name in names],
+    ordered = {label: best_known(parts[label]) for label in grouped.index if parts[label] not in calendar}
+    shown = attribution.thinned()
+    found = contest(shown, list(ordered.values()), beats_season=beats_season, seed=seed)
+    alone = found.predictors.reindex(single.index, fill_value=False) & (single["mean_abs_shap"] > 0)
+    won = {label: found.groups[label_of(group)] for label, group in ordered.items()}
+    heads = {
+        label: min(ordered.get(label, group), key=lambda one: not alone[one])
+        for label, group in parts.items()
+    }
+    # The calendar is no finding, so it has no decoys: it counts if it matters more than the weakest driver.
+    weakest = grouped["mean_abs_shap"][[label for label in won if won[label]]].min()
+    for (name,) in calendar:
+        won[name] = alone[name] = grouped.at[name, "mean_abs_shap"] > weakest
+
+    importance = single.assign(
+        beats_decoy=alone,
+        role=pd.Series(attribution.roles),
+        direction=_directions(shown, found).where(alone).reindex(single.index).fillna("unclear"),
         measured_pct=100 * attribution.effects.notna().mean(),
     )
-    grouped = ranking(groups + calendar).assign(size=[len(group) for group in groups + calendar])
-    members = dict(zip(grouped.index, groups + calendar, strict=True))
-    return Drivers(_in_order(importance, "predictor"), _in_order(grouped, "group"), members)
+    grouped = grouped.assign(
+        beats_decoy=pd.Series(won) & (grouped["mean_abs_shap"] > 0),
+        size=pd.Series({label: len(group) for label, group in parts.items()}),
+        name=pd.Series(heads),
+    )
+    return Drivers(
+        attribution,
+        importance.rename_axis("predictor").reset_index(),
+        grouped.rename_axis("group").reset_index(),
+        {heads[label]: parts[label] for label in grouped.index},
+    )
 
 
 def _ranking(
-    sizes: pd.DataFrame, refitted: np.ndarray, blocks: np.ndarray, rng: np.random.Generator
+    attribution: Attribution, refits: Sequence[Refit], groups: Sequence[Group], blocks: np.ndarray, seed: int
 ) -> pd.DataFrame:
-    """Each draw resamples the periods that are explained, and adds one refit's departure from the others."""
-    sums, counts = (part.groupby(blocks).sum().to_numpy() for part in (sizes, sizes.notna()))
+    """Each draw resamples the periods that are explained, and adds what one refit changed."""
+    sizes = sum_by_group(attribution.effects, groups).abs()
     importance = sizes.mean().fillna(0.0)
-    departures = refitted - refitted.mean(axis=0)
-    draws = np.empty((DRAWS, sizes.shape[1]))
-    for number in range(DRAWS):
-        drawn = resample_blocks(np.arange(len(sums)), rng)
-        periods = sums[drawn].sum(axis=0) / np.maximum(counts[drawn].sum(axis=0), 1)
-        draws[number] = np.maximum(periods + departures[number % len(departures)], 0)
-    lower, upper = np.quantile(draws, INTERVAL, axis=0)
+    sums, counts = (
+        resampled_sums(part, blocks, DRAWS, np.random.default_rng(seed)) for part in (sizes, sizes.notna())
+    )
+    changes = np.array([_change(one, groups) for one in refits]) * importance.sum()
+    draws = sums / np.maximum(counts, 1) + np.resize(changes - changes.mean(axis=0), sums.shape)
+    lower, upper = np.quantile(np.maximum(draws, 0), INTERVAL, axis=0)
     rank = importance.rank(ascending=False, method="first").astype(int)
     drawn_ranks = pd.DataFrame(draws).rank(axis=1, ascending=False, method="first").astype(int)
     best, worst = np.quantile(drawn_ranks, INTERVAL, axis=0, method="nearest")
     whole = sizes.sum(axis=1)
-    return pd.DataFrame(
+    # The mean of each sample's shares, as in the paper; not the share of the means.
+    shares = sizes.fillna(0.0)[whole > 0].div(whole[whole > 0], axis=0).mean().fillna(0.0)
+    table = pd.DataFrame(
         {
             "mean_abs_shap": importance,
-            # The mean of each sample's shares, as in the paper; not the share of the means.
-            "relative_pct": 100
-            * sizes.fillna(0.0)[whole > 0].div(whole[whole > 0], axis=0).mean().fillna(0.0),
+            "relative_pct": 100 * shares,
             "lower": np.minimum(lower, importance),
             "upper": np.maximum(upper, importance),
             "rank": rank,
@@ -100,17 +137,23 @@ def _ranking(
             "settled": (best == rank) & (worst == rank) & (importance > 0),
         }
     )
+    return table.sort_values("rank")
 
 
-def _direction(attribution: Attribution, name: str) -> str:
-    """Whether higher values go with a higher or a lower prediction."""
-    if attribution.roles[name] != "predictor" or attribution.samples.columns[name].is_direction:
-        return "unclear"
-    rows = spread_rows(len(attribution.rows), 5000)
-    pair = pd.DataFrame({"value": attribution.values[name], "effect": attribution.effects[name]}).iloc[rows]
-    correlation = pair.corr("spearman").iat[0, 1]
-    return "raises" if correlation >= MONOTONE else "lowers" if correlation <= -MONOTONE else "unclear"
+def _change(refit: Refit, groups: Sequence[Group]) -> np.ndarray:
+    """In each importance, as a share of all importance on those rows, since they may all be of one season."""
+    before, after = (
+        sum_by_group(part, groups).abs().mean().fillna(0.0) for part in (refit.before, refit.after)
+    )
+    return (after - before).to_numpy() / (before.sum() or np.inf)
 
 
-def _in_order(table: pd.DataFrame, label: str) -> pd.DataFrame:
-    return table.sort_values("rank").rename_axis(label).reset_index()
+def _directions(attribution: Attribution, found: Contest) -> pd.Series:
+    """Whether higher values raise or lower the target, where model and measurements say the same."""
+    names = list(found.signs.index[found.predictors])
+    ranks = station_ranks(attribution.samples, names)
+    effects = attribution.log_effects()[names].rank()
+    varied = [name for name in names if ranks[name].std() > 0 and effects[name].std() > 0]
+    signs = found.signs[varied]
+    clear = ranks[varied].corrwith(effects[varied]) * signs >= MONOTONE
+    return signs[clear].map({1: "raises", -1: "lowers"}).astype(object)

@@ -1,52 +1,65 @@
 """Predictors that say much the same, among which a model shares credit at will."""
 
+from collections.abc import Collection, Sequence
+
 import numpy as np
 import pandas as pd
 
-from bapfate.data.samples import Samples
+from bapfate.data.samples import Column, Samples
+from bapfate.explain.departures import station_ranks
 from bapfate.stats.subsample import spread_rows
 
-MOST_ROWS = 5000
+Group = tuple[str, ...]
+
+MOST_ROWS = 10_000
 FEWEST_SHARED_ROWS = 20
+FAMILIES = ("wind", "temperature")
+"""Weather quantities with such a word in their name are one group, whatever their correlation."""
+NAMESAKES = ("temperature", "wind_speed", "mixing_height", "humidity", "pressure", "cloud", "pm10", "pm25")
+"""Quantities that a reader knows best, and that a group is therefore named for."""
 
 
-def rank_correlations(samples: Samples) -> pd.DataFrame:
-    """Absolute rank correlations of the predictors and the target; 0 for directions and where unknown."""
-    values = samples.values[[*samples.predictors, samples.target]].iloc[spread_rows(len(samples), MOST_ROWS)]
-    directions = [name for name in samples.predictors if samples.columns[name].is_direction]
-    values[directions] = np.nan
-    return values.corr("spearman", min_periods=FEWEST_SHARED_ROWS).abs().fillna(0.0)
+def predictor_groups(samples: Samples, weather: Collection[str], threshold: float) -> list[Group]:
+    """Every predictor in one group, by average linkage. Weather and pollutants never share one."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
 
-
-def predictor_groups(samples: Samples, correlations: pd.DataFrame, threshold: float) -> list[tuple[str, ...]]:
-    """Every predictor in one group: the wind's parts together, the others by average linkage."""
     names = samples.predictors
-    wind = [at for at, name in enumerate(names) if (samples.columns[name].quantity or "").startswith("wind")]
-    groups = [[at] for at in range(len(names)) if at not in wind] + ([wind] if wind else [])
-    alike = correlations.loc[list(names), list(names)].to_numpy()
-    while len(groups) > 1:
-        shares = np.zeros((len(groups), len(names)))
-        for row, group in zip(shares, groups, strict=True):
-            row[group] = 1 / len(group)
-        linkage = np.triu(shares @ alike @ shares.T, k=1)
-        first, second = np.unravel_index(np.argmax(linkage), linkage.shape)
-        if linkage[first, second] < threshold:
-            break
-        groups[first] += groups.pop(second)
-    return [tuple(names[at] for at in group) for group in sorted(map(sorted, groups))]
+    if len(names) < 2:
+        return [(name,) for name in names]
+    is_weather = np.array([name in weather for name in names])
+    ranks = station_ranks(samples.take(spread_rows(len(samples), MOST_ROWS)), names)
+    distance = 1 - _correlations(ranks) * (is_weather[:, None] == is_weather)
+    for family in FAMILIES:
+        kin = is_weather & [family in (samples.columns[name].quantity or "") for name in names]
+        distance[np.ix_(kin, kin)] = 0
+    labels = fcluster(
+        linkage(squareform(distance, checks=False), "average"), 1 - threshold + 1e-9, "distance"
+    )
+    return [tuple(names[at] for at in np.flatnonzero(labels == label)) for label in dict.fromkeys(labels)]
 
 
-def representatives(names: list[str], target: str, correlations: pd.DataFrame, threshold: float) -> list[str]:
-    """Of predictors that are alike, the one nearest the target: a choice that no seed can change."""
-    kept: list[str] = []
-    for name in sorted(names, key=lambda name: -correlations.at[name, target]):
-        if all(correlations.at[name, other] < threshold for other in kept):
-            kept.append(name)
-    return kept
+def by_familiarity(members: Sequence[Column]) -> list[str]:
+    """Temperature before vapour pressure; otherwise in the given order."""
+    places = {quantity: place for place, quantity in enumerate(NAMESAKES)}
+    return [one.name for one in sorted(members, key=lambda one: places.get(one.quantity or "", len(places)))]
 
 
-def sum_by_group(effects: pd.DataFrame, groups: list[tuple[str, ...]]) -> pd.DataFrame:
-    """A column a group, named after its members; missing only where all of them are."""
+def label_of(group: Group) -> str:
+    return " + ".join(group)
+
+
+def sum_by_group(effects: pd.DataFrame, groups: Sequence[Group]) -> pd.DataFrame:
+    """A column a group, under its label; missing only where all of its members are."""
     membership = np.array([[name in group for group in groups] for name in effects], dtype=float)
-    sums, measured = effects.fillna(0.0).to_numpy() @ membership, effects.notna().to_numpy() @ membership
-    return pd.DataFrame(np.where(measured > 0, sums, np.nan), effects.index, list(map(" + ".join, groups)))
+    values = effects.to_numpy()
+    sums, measured = np.nan_to_num(values) @ membership, ~np.isnan(values) @ membership
+    return pd.DataFrame(np.where(measured > 0, sums, np.nan), effects.index, list(map(label_of, groups)))
+
+
+def _correlations(centred: pd.DataFrame) -> np.ndarray:
+    """Absolute, each on the rows that have both columns; 0 where those are too few."""
+    values, known = centred.fillna(0.0).to_numpy(), centred.notna().to_numpy(float)
+    squares = (values**2).T @ known
+    correlations = np.abs(values.T @ values) / np.maximum(np.sqrt(squares * squares.T), 1e-12)
+    return np.minimum(correlations, 1) * (known.T @ known >= FEWEST_SHARED_ROWS)

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from matplotlib import dates
+from matplotlib import dates, rcParams
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from bapfate.report import style
-from bapfate.report.charts.drivers import DARK_RED
+from bapfate.report.charts.drivers import DARK_RED, label_wrapped_rows
 
 MONTH_STARTS = pd.date_range("2001", periods=12, freq="MS").day_of_year - 1
-CLEANER_TYPES = (style.SKY, style.ORANGE, style.GREEN, style.PURPLE, style.GREY)
+CLEANER_TYPES = (style.SKY, style.GREEN, style.ORANGE, style.PURPLE, style.GREY)
 
 
 def type_colours(count: int) -> list[str]:
@@ -22,9 +22,9 @@ def type_colours(count: int) -> list[str]:
     return [*CLEANER_TYPES[: count - 1], DARK_RED]
 
 
-def draw_calendar(figure: Figure, table: pd.DataFrame, *, rules: Mapping[int, str]) -> None:
+def draw_calendar(figure: Figure, table: pd.DataFrame, *, types: Mapping[int, str]) -> None:
     """A row a year for one station; a row a station for several."""
-    axes, colours = figure.subplots(), type_colours(len(rules))
+    axes, colours = figure.subplots(), type_colours(len(types))
     length = ((table["end"] - table["start"]) / pd.Timedelta(days=1)).to_numpy()
     if table["station"].nunique() > 1:
         places, names = pd.factorize(table["station"], sort=True)
@@ -43,24 +43,50 @@ def draw_calendar(figure: Figure, table: pd.DataFrame, *, rules: Mapping[int, st
         list(np.dstack([x, y])), facecolors=faces, lw=0, antialiased=False, rasterized=True
     )
     axes.add_collection(cells, autolim=False)
-    style.label_rows(axes, list(names))
+    if len(names) <= style.MOST_ROWS:
+        style.label_rows(axes, list(names))
+    else:
+        axes.set(yticks=[], ylim=(len(names) - 0.4, -0.6), ylabel=f"{len(names)} stations")
     axes.spines["left"].set_visible(False)
-    keys = [
-        Patch(color=colour, label=f"{number}: {style.shorten(rule, 100)}")
-        for colour, (number, rule) in zip(colours, rules.items(), strict=True)
-    ]
-    figure.legend(handles=keys, loc="outside lower left", handlelength=1)
+    _add_key(figure, types)
 
 
-def draw_profiles(figure: Figure, table: pd.DataFrame, *, label: str) -> None:
+def draw_types(
+    figure: Figure, table: pd.DataFrame, *, means: pd.DataFrame, x_label: str, y_label: str, label: str
+) -> None:
+    """The samples on the two quantities that define most types, and each type's mean with its interval."""
+    plane, bars = figure.subplots(1, 2, width_ratios=[1.25, 1])
+    colours = np.array(type_colours(len(means)))
+    size = 12 if len(table) < 400 else 5
+    plane.scatter(table["x"], table["y"], size, colours[table["environment"] - 1], lw=0, rasterized=True)
+    plane.set(xlabel=x_label, ylabel=y_label)
+    plane.locator_params(nbins=5)
+    places = np.arange(len(means))[::-1]
+    bars.barh(places, means["mean"], 0.68, color=colours)
+    bars.hlines(places, means["mean_lower"], means["mean_upper"], color=style.INK, lw=0.9)
+    label_wrapped_rows(bars, list(means["name"][::-1]), 18)
+    bars.set_xlabel(label)
+    bars.locator_params(axis="x", nbins=4)
+    bars.grid(axis="x")
+
+
+def draw_profiles(figure: Figure, table: pd.DataFrame, *, label: str, types: Mapping[int, str]) -> None:
     axes = figure.subplots()
-    places, names = pd.factorize(table["group"])
-    count = table["environment"].nunique()
-    for (number, rows), colour in zip(table.groupby("environment"), type_colours(count), strict=True):
-        offsets = places[table["environment"] == number] + 0.8 * (number - (count + 1) / 2) / count
-        axes.barh(offsets, rows["mean_shap"], 0.8 / count, color=colour, label=f"Type {number}")
+    places, names = pd.factorize(table["name"])
+    count, numbers = len(types), table["environment"].to_numpy()
+    offsets = places + 0.8 * (numbers - (count + 1) / 2) / count
+    axes.barh(offsets, table["mean_shap"], 0.8 / count, color=np.array(type_colours(count))[numbers - 1])
     axes.axvline(0, color=style.GREY, lw=0.6)
     style.label_rows(axes, list(names))
     axes.set_xlabel(label)
     axes.grid(axis="x")
-    axes.legend(loc="lower right")
+    _add_key(figure, types)
+
+
+def _add_key(figure: Figure, types: Mapping[int, str]) -> None:
+    colours = type_colours(len(types))
+    keys = [Patch(color=colours[number - 1], label=name) for number, name in types.items()]
+    # A letter is about half as wide as it is high.
+    letters = 2 * 72 * figure.get_figwidth() / rcParams["font.size"]
+    across = max(int(letters // (max(map(len, types.values())) + 4)), 1)
+    figure.legend(handles=keys, loc="outside lower left", ncols=across, handlelength=1)

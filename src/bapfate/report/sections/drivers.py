@@ -1,281 +1,217 @@
-"""The drivers: their order, and each leading one's effect."""
+"""What weather drives the target, and what else goes with it."""
 
-from functools import partial
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
-from bapfate.data.names import counted
-from bapfate.data.samples import Samples
 from bapfate.explain import Explanation
-from bapfate.explain.effects import effect_classes
-from bapfate.explain.signal import SIGNIFICANCE
-from bapfate.model.terms import SEASON
-from bapfate.report import style
-from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
-from bapfate.report.charts.drivers import draw_beeswarm, draw_dependence, draw_importance
-from bapfate.report.wording import MISSING, listing, number, percent
+from bapfate.explain.decoys import DOUBT, EXPECTED, EXPECTED_SIGNIFICANCE, SIGNIFICANCE
+from bapfate.explain.environments.words import HIGH, LOW, compass_point, word_for
+from bapfate.report.blocks import Block, Details, Finding, Paragraph, Section, Table
+from bapfate.report.names import Names, names_of, opening
+from bapfate.report.sections import shap_values
+from bapfate.report.wording import amount, fixed, listing, number
 from bapfate.study import Study
 
-LUNDBERG = (
+TITLE = "Weather drivers and companions"
+WEATHER, COMPANY = "What weather drives it?", "What goes with it?"
+OPEN_FIGURES = 3
+QUOTED = 2
+REFERENCES = (
     "Lundberg, S. M. et al. (2020). From local explanations to global understanding with explainable AI for "
-    "trees. Nature Machine Intelligence 2, 56–67."
+    "trees. Nature Machine Intelligence 2, 56–67.",
+    "Hemerik, J., Goeman, J. J. and Finos, L. (2020). Robust testing in generalized linear models by sign "
+    "flipping score contributions. Journal of the Royal Statistical Society B 82, 841–864.",
+    "Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing. Wiley, New York.",
 )
-BARS = 14
-SWARM_ROWS = 12
-SWARM_POINTS = 1500
-CONTEXT_ROWS = 9
-PAIRS = 10
-REASONS = {"missing": "where it is missing", "trend": "the date", "station": "the place"}
+DEEP_SHAP = (
+    "Chen, H., Lundberg, S. M. and Lee, S.-I. (2022). Explaining a series of models by propagating Shapley "
+    "values. Nature Communications 13, 4512."
+)
+
+Effect = Mapping[Any, Any]
 
 
 def sections(study: Study) -> list[Section]:
-    return [drivers_section(study.explanation)] if study.explanation else []
-
-
-def drivers_section(explanation: Explanation) -> Section:
-    samples, refits = explanation.samples, explanation.settings.refits
-    answer = _answer(explanation)
+    found, names = study.explanation, names_of(study)
+    if found is None:
+        return []
+    figures = [
+        shap_values.dependence_chart(one, place, found.drivers, names)
+        for place, one in enumerate(found.dependences, 1)
+    ]
     blocks: list[Block] = [
-        Paragraph(
-            "A SHAP value is what one predictor adds to, or takes from, one sample's prediction. Each comes "
-            f"from a model that had not seen that sample. {_certainty(explanation)}"
-        ),
-        _importance_chart(explanation),
-        *([_beeswarm(explanation)] if explanation.signal else []),
-        *(
-            _driver_details(explanation, driver, place)
-            for place, driver in enumerate(explanation.ranges["driver"].unique(), start=1)
-        ),
-        Details("Importance of every predictor and group", _importance_tables(explanation)),
-        *_interactions(explanation),
-        *_apart(explanation),
-        *(Paragraph(note, aside=True) for note in explanation.notes),
+        Paragraph(_introduction(found, names)),
+        *([_effects_table(found, names)] if len(found.effects) else []),
+        *figures[:OPEN_FIGURES],
     ]
-    method = (
-        f"Each held-out prediction of {samples.target} was split into SHAP values (Lundberg et al., 2020). "
-        "Importance is the mean absolute value where a predictor was measured; its 90% interval combines a "
-        f"block bootstrap of the samples with {refits} refits of each fold on resampled blocks, beside decoy "
-        "predictors made by moving real ones in time. Drivers were named only if the model had skill and "
-        "the predictors' summed SHAP values rose with the measurements within season, station and fold "
-        f"(ranks, over blocks of time, p < {SIGNIFICANCE})."
+    if figures:
+        ranges = [*figures[OPEN_FIGURES:], *shap_values.range_tables(found, names)]
+        blocks.append(Details("Each range of these effects, and its conditions, in numbers", ranges))
+    blocks.append(
+        Details("The importance of every variable (SHAP)", shap_values.importance_blocks(found, names))
     )
-    return Section(
-        "Drivers", blocks, [Finding("What goes with it?", answer)], methods=[method], references=[LUNDBERG]
-    )
-
-
-def shap_label(samples: Samples, name: str = "SHAP") -> str:
-    unit = samples.columns[samples.target].unit
-    return f"{name} ({unit})" if unit else name
-
-
-def group_name(explanation: Explanation, group: str) -> str:
-    """A group under the name of its most important member, such as "temp (+4)"."""
-    members = explanation.drivers.members[group]
-    first = next(name for name in explanation.drivers.importance["predictor"] if name in members)
-    return first if len(members) == 1 else f"{first} (+{len(members) - 1})"
-
-
-def conditions_table(conditions: pd.DataFrame, by: str, samples: Samples, prefix: str = "") -> pd.DataFrame:
-    """A row a variable and a column a class of samples, each cell a mean with its 10th to 90th percentile."""
-    cells = [
-        number(row.mean) + ("" if pd.isna(row.p10) else f" ({number(row.p10)} to {number(row.p90)})")
-        for row in conditions.itertuples()
+    findings = [_weather_finding(found, names)]
+    if found.weather is None or len(found.weather.attribution.predictors) < len(found.samples.predictors):
+        findings.append(_company_finding(found, names))
+    rescaled = found.settings.shap == "rescale" and study.settings.model.search_space.log_link
+    return [
+        Section(
+            TITLE,
+            blocks,
+            findings,
+            methods=_methods(found, names, rescaled=rescaled),
+            references=[*REFERENCES, *[DEEP_SHAP] * rescaled],
+            appendix=shap_values.appendix_blocks(found, names),
+        )
     ]
-    table = conditions.assign(cell=cells).pivot(index="variable", columns=by, values="cell")
-    table = table.loc[conditions["variable"].unique(), conditions[by].unique()].fillna(MISSING)
-    table.columns = [f"{prefix}{name}".capitalize() for name in table.columns]
-    return table.rename(lambda name: samples.columns[name].label).rename_axis("Variable").reset_index()
 
 
-def _answer(explanation: Explanation) -> str:
-    drivers, target = explanation.drivers, explanation.samples.target
-    if not explanation.signal:
-        return "Nothing was found: on held-out samples, the predictors add nothing reliable to the season."
-    directions = drivers.importance.set_index("predictor")["direction"]
-    phrases = []
-    for name in drivers.leading[:3]:
-        side = {"raises": "high ", "lowers": "low "}.get(directions[name], "")
-        others = len(drivers.members[drivers.group_of(name)]) - 1
-        phrases.append(f"{side}{name}" + (f" (and {counted(others, 'related column')})" if others else ""))
-    if not phrases:
-        return "No single predictor does better than a decoy, though together they predict a little."
-    seasonal = SEASON.name in set(drivers.groups.query("beats_decoy")["group"].head(3))
-    opening = "Besides the time of year, high" if seasonal else "High"
-    return f"{opening} {target} goes most with {listing(phrases)}, other predictors allowed for."
+def _weather_finding(found: Explanation, names: Names) -> Finding:
+    if found.weather is None:
+        answer = (
+            "Unknown: these samples have no weather. Add a weather file, fetch it with "
+            "data.weather=open-meteo, or name its columns in explain.weather."
+        )
+        return Finding(WEATHER, answer, "no weather given")
+    if not found.weather_drivers:
+        return Finding(
+            WEATHER, "None was found: no weather tells more than the time of year does.", "none found"
+        )
+    effects = sorted(
+        _clear_effects(found, "weather"),
+        key=lambda one: names.columns[one["driver"]].quantity not in EXPECTED,
+    )[:QUOTED]
+    sentences = [
+        f"{opening(_contrast(one, names))}, {'it' if place else names.target} is {_change(one)}."
+        for place, one in enumerate(effects)
+    ]
+    quoted = {one["driver"] for one in effects}
+    if others := [names(name) for name in found.weather_drivers if name not in quoted]:
+        sentences.append(
+            opening(f"{listing(others)} {'count' if others[1:] else 'counts'}{' too' * bool(quoted)}.")
+        )
+    return Finding(WEATHER, " ".join(sentences), _brief(found.weather_drivers, found, names))
 
 
-def _certainty(explanation: Explanation) -> str:
-    if not explanation.signal:
-        return "The predictors tell nothing reliable about those samples, so the order below is noise."
-    table = explanation.drivers.importance.query("role == 'predictor'")
-    settled = table.query("settled and beats_decoy")["predictor"]
-    ranks = f"The rank is settled for {listing(settled, 6) or 'no predictor'}."
-    groups = len(explanation.drivers.groups.query("size > 1 and beats_decoy"))
-    together = f", and {counted(groups, 'group')} of alike ones together" if groups else ""
+def _company_finding(found: Explanation, names: Names) -> Finding:
+    if not found.companions:
+        beyond = "the weather and the time of year" if found.weather else "the time of year"
+        return Finding(COMPANY, f"Nothing was found: no other variable adds to {beyond}.", "none found")
+    effects = _clear_effects(found, "full")
+    if not effects:
+        answer = f"{listing(map(names, found.companions))}, but the size of the link is uncertain."
+        return Finding(COMPANY, opening(answer), _brief(found.companions, found, names))
+    first, *others = effects
+    alike = "in the same weather" if found.weather_drivers else "at the same time of year"
+    answer = f"{opening(_contrast(first, names))}, {names.target} is {_change(first)}, {alike}."
+    for sign, verb in ((1, "rises"), (-1, "falls")):
+        if along := [names(one["driver"]) for one in others if sign * one["change_pct"] > 0]:
+            answer += f" It {'also ' * (sign * first['change_pct'] > 0)}{verb} with {listing(along)}."
+    return Finding(COMPANY, answer, _brief([one["driver"] for one in effects], found, names))
+
+
+def _clear_effects(found: Explanation, model: str) -> list[Effect]:
+    effects = found.effects
+    return list(effects[effects["clear"].astype(bool) & (effects["model"] == model)].to_dict("records"))
+
+
+def _brief(drivers: tuple[str, ...] | list[str], found: Explanation, names: Names) -> str:
+    changes = {one["driver"]: one["change_pct"] for one in found.effects.to_dict("records") if one["clear"]}
+    return ", ".join(
+        names(one) + (f" ({_signed(changes[one])})" if one in changes else "") for one in drivers
+    )
+
+
+def _contrast(effect: Effect, names: Names) -> str:
+    """Such as "from calm to windy weather"."""
+    column = names.columns[effect["driver"]]
+    if column.is_direction:
+        return f"with wind from {compass_point(effect['to'])} in place of {compass_point(effect['from'])}"
+    if low := word_for(column, LOW):
+        return f"from {low} to {word_for(column, HIGH)} weather"
+    return f"from low to high {names(column.name)}"
+
+
+def _change(effect: Effect) -> str:
+    """Such as "41% lower (30 to 52%)". Its interval lies on one side of zero."""
+    change, ends = effect["change_pct"], (effect["lower"], effect["upper"])
+    if change >= 100:
+        low, high = (number(1 + end / 100, 2) for end in ends)
+        return f"{number(1 + change / 100, 2)} times as high ({low} to {high})"
+    low, high = (fixed(end, 0) for end in sorted(map(abs, ends)))
+    return f"{fixed(abs(change), 0)}% {'higher' if change > 0 else 'lower'} ({low} to {high}%)"
+
+
+def _signed(change: float) -> str:
+    return f"{'+' * (round(change) > 0)}{fixed(change, 0)}%"
+
+
+def _introduction(found: Explanation, names: Names) -> str:
+    drivers = found.weather or found.drivers
+    kinds = "weather variables" if found.weather else "variables"
+    count = (
+        f"{len(drivers.leading)} of the {len(drivers.named)} {kinds} "
+        f"{'matters' if len(drivers.leading) == 1 else 'matter'} more than chance would give"
+        f"{', counting alike ones once' * (len(drivers.named) < len(drivers.attribution.predictors))}."
+    )
+    if not (found.weather and found.companions):
+        return count
     return (
-        f"Decoys, which are predictors moved in time, were beaten by {table['beats_decoy'].sum()} of "
-        f"{counted(len(table), 'predictor')} alone{together}. {ranks}"
+        f"{count} Pollutants build up in the same weather as {names.target} and would hide its part, so the "
+        "weather has a model of its own."
     )
 
 
-def _importance_chart(explanation: Explanation) -> Chart:
-    drivers = explanation.drivers
-    parts = [drivers.importance.head(BARS).assign(of="One by one", name=lambda table: table["predictor"])]
-    caption = "Importance, with its 90% interval. Grey bars do no better than a decoy predictor."
-    if (drivers.groups["size"] > 1).any():
-        groups = drivers.groups.head(BARS)
-        names = [group_name(explanation, group) for group in groups["group"]]
-        parts.append(groups.assign(of="Alike predictors together", name=names))
-        caption += " A group bears the name of its leading member, and the number of the others."
-    table = pd.concat(parts)[["of", "name", "mean_abs_shap", "lower", "upper", "beats_decoy"]]
-    draw = partial(draw_importance, label=shap_label(explanation.samples, "Mean absolute SHAP"))
-    return Chart("shap_bar", caption, table, draw, style.height_for_rows(len(parts[0])))
+def _effects_table(found: Explanation, names: Names) -> Table:
+    def between(effect: Effect) -> str:
+        column = names.columns[effect["driver"]]
+        if column.is_direction:
+            return f"{compass_point(effect['from'])} to {compass_point(effect['to'])}"
+        digits = 4 if abs(effect["to"] - effect["from"]) < 0.1 * abs(effect["to"]) else 2
+        return f"{number(effect['from'], digits)} to {amount(effect['to'], column.unit, digits)}"
 
-
-def _beeswarm(explanation: Explanation) -> Chart:
-    attribution = explanation.attribution
-    rows = style.thin(len(attribution.rows), SWARM_POINTS)
-    names = explanation.drivers.importance["predictor"].head(SWARM_ROWS)
-    parts = []
-    for name in names:
-        values = attribution.values[name].iloc[rows]
-        ordered = name in attribution.predictors and not attribution.samples.columns[name].is_direction
-        percentile = 100 * values.rank(pct=True) if ordered else float("nan")
-        shap = attribution.effects[name].iloc[rows]
-        parts.append(
-            pd.DataFrame({"predictor": name, "value": values, "percentile": percentile, "shap": shap})
-        )
-    caption = (
-        "A point for each held-out sample in which the predictor was measured. Directions and calendar "
-        "terms have no high or low, and are dark grey."
-    ) + style.thinning_note(len(attribution.rows), SWARM_POINTS)
-    draw = partial(draw_beeswarm, label=shap_label(explanation.samples))
-    table = pd.concat(parts).dropna(subset="shap").reset_index(drop=True)
-    return Chart("shap_beeswarm", caption, table, draw, 0.9 + 0.22 * len(names))
-
-
-def _driver_details(explanation: Explanation, driver: str, place: int) -> Details:
-    samples, attribution = explanation.samples, explanation.attribution
-    ranges = explanation.ranges[explanation.ranges["driver"] == driver]
-    conditions = explanation.range_conditions[explanation.range_conditions["driver"] == driver]
-    points = (
-        attribution.samples.keys()
-        .assign(
-            value=attribution.values[driver],
-            shap=attribution.effects[driver],
-            relative_pct=attribution.relative()[driver],
-            effect=effect_classes(attribution.effects[driver]),
-        )
-        .dropna(subset="shap")
-    )
-    others = conditions[conditions["variable"] != driver].dropna(subset="departure_sd")
-    spread = others.groupby("variable")["departure_sd"].std().fillna(0).drop(samples.target, errors="ignore")
-    shown = pd.Series([samples.target, *spread.nlargest(CONTEXT_ROWS - 1).index], name="variable")
-    draw = partial(
-        draw_dependence,
-        value_label=style.shorten(samples.columns[driver].label, 28),
-        shap_label=shap_label(samples),
-        conditions=pd.merge(shown, others),
-    )
-    caption = (
-        f"What {driver} adds to the predicted {samples.target} (left), that as a share of all the sample's "
-        "SHAP values (middle), and the variables that differ most between the ranges of that effect (right)."
-    )
-    summary = pd.DataFrame(
+    effects, change = found.effects.to_dict("records"), f"Change in {names.target}"
+    frame = pd.DataFrame(
         {
-            "Effect on the prediction": ranges["effect"],
-            "Samples": ranges["samples"],
-            shap_label(samples): [
-                f"{number(row.shap_min, 2)} to {number(row.shap_max, 2)}" for row in ranges.itertuples()
-            ],
-            "Mean size of relative SHAP": [percent(share / 100) for share in ranges["relative_mean_pct"]],
-            f"Mean {samples.columns[driver].label}": ranges["value_mean"],
-            f"Mean {samples.columns[samples.target].label}": ranges["target_mean"],
-            "In the cold season": ranges["cold_share"].map(percent),
+            "Variable": opening(names(one["driver"])),
+            change: one["change_pct"],
+            "95% interval": f"{_signed(one['lower'])} to {_signed(one['upper'])}",
+            "As it goes from": between(one),
         }
+        for one in effects
     )
-    drawn = points.iloc[style.thin(len(points))]
-    return Details(
-        f"{driver}: its part in the prediction, and the conditions that go with it",
-        [
-            Chart(f"shap_dependence_{place}", caption + style.thinning_note(len(points)), drawn, draw, 2.9),
-            Table(summary, file="driver_ranges.csv"),
-            Table(
-                conditions_table(conditions, "effect", samples),
-                "Means, with the 10th to 90th percentile, in each range of the effect.",
-                file="driver_conditions.csv",
-            ),
-        ],
-    )
+    caption = "From the 10th to the 90th percentile, at the same time of year and with the others fixed."
+    if found.weather_drivers and found.companions:
+        caption += f" For the weather, {listing(map(names, found.companions), 2)} may vary."
+    return Table(frame, caption, {change: _signed}, file="driver_effects.csv")
 
 
-def _importance_tables(explanation: Explanation) -> list[Table]:
-    def shown(table: pd.DataFrame, key: str) -> pd.DataFrame:
-        rows = list(table.itertuples())
-        return pd.DataFrame(
-            {
-                key.title(): table[key],
-                shap_label(explanation.samples, "Mean absolute SHAP"): table["mean_abs_shap"],
-                "90% interval": [f"{number(row.lower, 2)} to {number(row.upper, 2)}" for row in rows],
-                "Relative (%)": table["relative_pct"],
-                "Rank": [
-                    f"{row.rank}" + ("" if row.settled else f" ({row.best_rank} to {row.worst_rank})")
-                    for row in rows
-                ],
-                "Beats the decoys": table["beats_decoy"].map({True: "yes", False: "no"}),
-            }
+def _methods(found: Explanation, names: Names, *, rescaled: bool) -> list[str]:
+    how = "by shap's permutation explainer" if found.settings.shap == "permutation" else "by TreeSHAP"
+    link = ", and carried through the log link by the rescale rule of DeepSHAP (Chen et al., 2022)" * rescaled
+    methods = [
+        f"Each held-out prediction of {names.target} was split into SHAP values {how} "
+        f"(Lundberg et al., 2020){link}."
+    ]
+    if found.weather and found.weather is not found.drivers:
+        climate = ", each station's weather being scaled to the network's climate" * (
+            len(found.samples.stations) > 1
         )
-
-    importance, groups = explanation.drivers.importance, explanation.drivers.groups
-    single = shown(importance, "predictor").assign(
-        Measured=[percent(share / 100) for share in importance["measured_pct"]]
-    )
-    caption = (
-        "Relative importance is the mean of a predictor's share in each sample. A rank that is not settled "
-        "has its 90% interval in brackets."
-    )
-    tables = [Table(single, caption, sortable=True, file="importance.csv")]
-    if (groups["size"] > 1).any():
-        caption = "The summed SHAP values of predictors that are alike, ranked among all groups."
-        tables.append(
-            Table(shown(groups[groups["size"] > 1], "group"), caption, file="importance_groups.csv")
+        methods.append(
+            "Weather drivers come from a second model with the same folds and hyperparameters, fitted to the "
+            f"weather and the calendar alone{climate}."
         )
-    return tables
-
-
-def _interactions(explanation: Explanation) -> list[Details]:
-    pairs = explanation.interactions.head(PAIRS)
-    if not len(pairs):
-        return []
-    table = pd.DataFrame(
-        {
-            "Pair": pairs["first"] + " × " + pairs["second"],
-            shap_label(explanation.samples, "Mean absolute interaction"): pairs["mean_abs_interaction"],
-            "Samples": pairs["samples"],
-        }
-    )
-    caption = (
-        "How far a pair's joint effect departs from the sum of its two effects, on a subsample. Effects that "
-        "multiply each other count as interacting."
-    )
-    return [Details("Strongest interactions", [Table(table, caption, file="interactions.csv")])]
-
-
-def _apart(explanation: Explanation) -> list[Details]:
-    apart = explanation.attribution.apart()
-    if not len(apart):
-        return []
-    table = pd.DataFrame(
-        {
-            "Term": apart["term"],
-            "Stands for": apart["reason"].map(REASONS),
-            "Samples": apart["samples"],
-            shap_label(explanation.samples, "Mean absolute SHAP"): apart["mean_abs_shap"],
-        }
-    )
-    caption = (
-        "A gap in a predictor can tell the model the date, as the trend does. None of this counts as a "
-        "driver's effect, or defines a type."
-    )
-    return [Details("Attribution to gaps, trend and station", [Table(table, caption, file="shap_apart.csv")])]
+    return [
+        *methods,
+        "Importance is the mean absolute SHAP value where a predictor was measured; its 90% interval "
+        f"combines a block bootstrap of the samples with {found.settings.refits} refits on resampled blocks.",
+        "Drivers were named only if, within station and season and beside the stronger drivers, the "
+        "measurements followed them more closely than any predictor's decoy, made by mirroring its "
+        "departures from the season in random blocks of time (Hemerik et al., 2020; Westfall and Young, "
+        f"1993; family-wise p < {SIGNIFICANCE}; for temperature, wind speed and mixing height, each "
+        f"p < {EXPECTED_SIGNIFICANCE}; {DOUBT} times less if the model did not beat the seasonal mean).",
+        "Their effects between the 10th and 90th percentile come from a quasi-Poisson regression on natural "
+        "splines, the season and the year, with 95% intervals from a jackknife over blocks of time.",
+    ]

@@ -1,141 +1,180 @@
 """The types of environment."""
 
+from collections import Counter
 from functools import partial
 
 import pandas as pd
 
 from bapfate.data.names import counted
 from bapfate.explain import Explanation
+from bapfate.explain.environments import Environments
+from bapfate.explain.environments.words import has_words, type_name
+from bapfate.report import style
 from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
-from bapfate.report.charts.environments import draw_calendar, draw_profiles
-from bapfate.report.sections.drivers import conditions_table, group_name, shap_label
-from bapfate.report.wording import amount, fixed, listing, p_value, percent
+from bapfate.report.charts.environments import draw_calendar, draw_profiles, draw_types
+from bapfate.report.names import Names, names_of, opening
+from bapfate.report.sections.shap_values import conditions_table, group_name, shap_label
+from bapfate.report.wording import MISSING, amount, fixed, listing, number, p_value, percent
 from bapfate.study import Study
 
 TITLE = "Types of environment"
-QUESTION = "Are there distinct situations?"
-PROFILE_ROWS = 7
-METHOD = (
-    "Types of environment are the leaves of a small tree over the leading predictors. They were called "
-    "distinct if the measured concentration jumps at each cut (local linear regression discontinuity); "
-    "otherwise the tree was fitted to the held-out SHAP values, and its bands were kept if refitted models "
-    "reproduce them (adjusted Rand index)."
+QUESTION = "When is it worst?"
+PROFILE_ROWS = 6
+PER_MILLION = {("ng/m³", "µg/m³"): 1e3, ("pg/m³", "µg/m³"): 1.0, ("ng/m³", "mg/m³"): 1.0}
+"""What turns a ratio of these units into µg/g."""
+METHODS = (
+    "Types of environment are bands of the leading driver, the more polluted ones split by a second, with "
+    "cuts where the summed held-out SHAP values change most on the logarithmic scale.",
+    "Types were called distinct, and cut there instead, where a jump at a cut or in a corner between two "
+    "improved a smooth seasonal regression of the measurements (natural splines, first-order autoregressive "
+    "and block-robust errors, p < 0.05 after allowing for the search, and a factor of at least 1.3).",
+    "Their stability is the adjusted Rand index (Hubert and Arabie, 1985) with those of resampled periods.",
 )
+RAND = "Hubert, L. and Arabie, P. (1985). Comparing partitions. Journal of Classification 2, 193–218."
 
 
 def sections(study: Study) -> list[Section]:
-    return [environments_section(study.explanation)] if study.explanation else []
+    return [environments_section(study.explanation, names_of(study))] if study.explanation else []
 
 
-def environments_section(explanation: Explanation) -> Section:
+def environments_section(explanation: Explanation, names: Names) -> Section:
     found, samples = explanation.environments, explanation.samples
-    if found.verdict == "none" or found.stability is None:
-        return Section(
-            TITLE,
-            [Paragraph(f"No types are shown. {found.reason}")],
-            [Finding(QUESTION, "None were found.")],
-            methods=[METHOD],
-        )
-    blocks: list[Block] = [
-        Paragraph(
-            f"The samples fall into {len(found.types)} {found.verdict} types, numbered from the cleanest. "
-            f"{found.reason} Refitted models place the limits with an agreement of {fixed(found.stability)} "
-            "(adjusted Rand index: 1 is identical, 0 is chance)."
+    if found.stability is None or found.explained is None:
+        return Section(TITLE, [Paragraph(f"No types are shown. {found.reason}")])
+    called = {number: type_name(rule, samples, names) for number, rule in found.rules.items()}
+    labels = {number: f"{number}. {opening(name)}" for number, name in called.items()}
+    kinds = "kinds of weather" if explanation.weather else "types"
+    details: list[Block] = [
+        Table(
+            conditions_table(found.conditions, found.conditions["environment"].map(labels), names),
+            "Means, with the 10th to 90th percentile.",
+            file="environment_conditions.csv",
         ),
-        _types_table(explanation),
-        _calendar(explanation),
-        Details("What the model credits in each type", [_profiles(explanation)]),
-        Details(
-            "Conditions in each type",
-            [
-                Table(
-                    conditions_table(found.conditions, "environment", samples, "type "),
-                    "Means, with the 10th to 90th percentile.",
-                    file="environment_conditions.csv",
-                )
-            ],
+        _profiles(explanation, labels, names),
+        *([_evidence(found, names)] if len(found.boundaries) else []),
+        Paragraph(
+            f"Resampled periods give types that agree with these at {fixed(found.stability)} (adjusted Rand "
+            f"index: 1 is identical, 0 is chance).{_gaps(found)}"
         ),
     ]
-    if len(found.boundaries):
-        jumps = found.boundaries.set_axis(["Cut on", "Jump (standard deviations)", "p"], axis=1)
-        caption = "The p-values do not allow for the search over cuts; only very small ones are accepted."
-        blocks.append(Details("The evidence for sharp limits", [Table(jumps, caption, {"p": p_value})]))
-    if guessed := int((~found.assignments["by_rule"]).sum()):
-        text = f"For {counted(guessed, 'sample')} with a gap, the month's usual value decided the type."
-        blocks.append(Paragraph(text, aside=True))
-    return Section(TITLE, blocks, [Finding(QUESTION, _answer(explanation))], methods=[METHOD])
+    blocks: list[Block] = [
+        Paragraph(
+            f"{len(called)} {kinds} account for {percent(found.explained)} of the variation in "
+            f"{names.target}, on the logarithmic scale. {found.reason}"
+        ),
+        _types_table(explanation, labels, names),
+        _types_chart(explanation, labels, names),
+        _calendar(explanation, labels),
+        Details("Pollutants and weather in each type, and how firm the types are", details),
+    ]
+    limits = [] if found.stable else ["The types' limits move much from one part of the record to another."]
+    return Section(TITLE, blocks, [_finding(explanation, called, names)], limits, METHODS, [RAND])
 
 
-def _answer(explanation: Explanation) -> str:
-    found, samples = explanation.environments, explanation.samples
-    worst = found.types.iloc[-1]
-    verdict = (
-        f"Yes, {len(found.types)}, with sharp limits."
-        if found.verdict == "distinct"
-        else f"No sharp ones, but {len(found.types)} stable bands."
+def _rule(explanation: Explanation, environment: int, names: Names) -> str:
+    rule = explanation.environments.rules[environment]
+    return " and ".join(one.describe(explanation.samples, names(one.column)) for one in rule)
+
+
+def _finding(explanation: Explanation, called: dict[int, str], names: Names) -> Finding:
+    worst, rule = explanation.environments.types.iloc[-1], explanation.environments.rules[len(called)]
+    name = called[len(called)]
+    when = f"When it is {name}" if has_words(rule, explanation.samples) else f"With {name}"
+    mean = amount(worst["mean"], names.unit)
+    answer = (
+        f"{when} ({_rule(explanation, len(called), names)}), {names.target} averages {mean}. That is "
+        f"{percent(worst['time_share'])} of the time, and {percent(worst['exposure_share'])} of the exposure."
     )
-    return (
-        f"{verdict} The most polluted ({worst['rule']}) holds {percent(worst['time_share'])} of the time and "
-        f"{percent(worst['exposure_share'])} of the exposure, averaging "
-        f"{amount(worst['mean'], samples.columns[samples.target].unit)}."
-    )
+    return Finding(QUESTION, answer, f"{name}: {mean}")
 
 
-def _types_table(explanation: Explanation) -> Table:
-    found, samples = explanation.environments, explanation.samples
+def _types_table(explanation: Explanation, labels: dict[int, str], names: Names) -> Table:
+    found = explanation.environments
     types = found.types
-    credited = found.profiles[found.profiles["mean_abs_shap"] > 0].sort_values(
-        "mean_abs_shap", ascending=False
-    )
-    leading = {
-        number: listing(group_name(explanation, group) for group in rows["group"].head(2))
-        for number, rows in credited.groupby("environment")
-    }
     table = pd.DataFrame(
         {
-            "Type": types["environment"],
-            "Rule": types["rule"],
-            "Time": types["time_share"].map(percent),
-            "Exposure": types["exposure_share"].map(percent),
-            f"Mean {samples.columns[samples.target].label}": types["mean"],
-            "In the cold season": types["cold_share"].map(percent),
-            "Usual level": [f"{row.level} ({percent(row.confidence)})" for row in types.itertuples()],
-            "Leading drivers": types["environment"].map(leading),
+            "Type": types["environment"].map(labels),
+            names.with_unit(): types["mean"],
+            "Time": types["time_share"],
+            "Exposure": types["exposure_share"],
         }
     )
-    caption = (
-        "Exposure is concentration times duration. The usual level is the third of all concentrations that "
-        "is commonest in the type, with the rule's confidence for it. These figures describe "
-        "the record that the types were found in."
-    )
-    return Table(table, caption, file="environment_types.csv")
+    if found.particles:
+        scale = PER_MILLION.get((names.unit or "", names.columns[found.particles].unit or ""))
+        ratio = f"{names.target} per {names(found.particles)}{' (µg/g)' * bool(scale)}"
+        table[names.with_unit(found.particles)] = types["particles"]
+        table[ratio] = types["target_per_particles"] * (scale or 1)
+    table["Rule"] = [_rule(explanation, number, names) for number in labels]
+    caption = "Exposure is concentration times duration."
+    formats = {"Time": percent, "Exposure": percent}
+    return Table(table.iloc[::-1], caption, formats, file="environment_types.csv")
 
 
-def _calendar(explanation: Explanation) -> Chart:
+def _types_chart(explanation: Explanation, labels: dict[int, str], names: Names) -> Chart:
     found, samples = explanation.environments, explanation.samples
-    table, caption = found.assignments.drop(columns="by_rule"), "Each sample's type. White is unsampled."
-    if samples.days.max() < 1:  # an hour is narrower than a pixel
+    used = Counter(one.column for rule in found.rules.values() for one in rule)
+    x, y, *_ = [*(name for name, _ in used.most_common()), samples.target]
+    points = (
+        found.assignments.drop(columns="by_rule").assign(x=samples.values[x], y=samples.values[y]).dropna()
+    )
+    draw = partial(
+        draw_types,
+        means=found.types[["mean", "mean_lower", "mean_upper"]].assign(name=list(labels.values())),
+        x_label=names.with_unit(x),
+        y_label=names.with_unit(y),
+        label=names.with_unit(),
+    )
+    caption = "(a) The samples of each type. (b) Its mean, with the 95% interval." + style.thinning_note(
+        len(points)
+    )
+    table = points.iloc[style.thin(len(points))].astype({"environment": int})
+    return Chart("environment_types", caption, table, draw, 2.6)
+
+
+def _calendar(explanation: Explanation, labels: dict[int, str]) -> Chart:
+    table = explanation.environments.assignments.drop(columns="by_rule").dropna().astype({"environment": int})
+    caption = "Each sample's type. White has none."
+    if explanation.samples.days.max() < 1:  # an hour is narrower than a pixel
         counts = table.assign(start=table["start"].dt.floor("D")).value_counts(
             ["station", "start", "environment"]
         )
-        table = counts[counts > 0].reset_index().drop_duplicates(["station", "start"]).sort_values("start")
-        table = table.assign(end=table["start"] + pd.Timedelta(days=1))[
-            ["station", "start", "end", "environment"]
-        ]
-        caption = "Each day's commonest type. White is unsampled."
-    years = table["start"].max().year - table["start"].min().year + 1
-    rows = len(samples.stations) if len(samples.stations) > 1 else years
-    draw = partial(
-        draw_calendar, rules=dict(zip(found.types["environment"], found.types["rule"], strict=True))
+        days = counts[counts > 0].reset_index().drop_duplicates(["station", "start"]).sort_values("start")
+        table = days.assign(end=days["start"] + pd.Timedelta(days=1))[list(table)]
+        caption = "Each day's commonest type. White has none."
+    stations, years = table["station"].nunique(), table["start"].max().year - table["start"].min().year + 1
+    rows = min(stations, style.MOST_ROWS) if stations > 1 else years
+    return Chart(
+        "environment_calendar", caption, table, partial(draw_calendar, types=labels), 1 + 0.17 * rows
     )
-    return Chart("environment_calendar", caption, table, draw, 0.6 + 0.17 * (rows + len(found.types)))
 
 
-def _profiles(explanation: Explanation) -> Chart:
-    found = explanation.environments
-    groups = explanation.drivers.groups["group"].head(PROFILE_ROWS)
-    table = pd.merge(groups, found.profiles)
-    table["group"] = [group_name(explanation, group) for group in table["group"]]
-    draw = partial(draw_profiles, label=shap_label(explanation.samples, "Mean SHAP"))
-    caption = "The mean effect of the leading drivers on each type's held-out samples."
-    return Chart("environment_shap", caption, table, draw, 1.0 + 0.09 * len(table))
+def _profiles(explanation: Explanation, labels: dict[int, str], names: Names) -> Chart:
+    drivers = explanation.weather or explanation.drivers
+    table = pd.merge(drivers.groups["group"].head(PROFILE_ROWS), explanation.environments.profiles)
+    table["name"] = [group_name(drivers, name, names) for name in table["name"]]
+    draw = partial(draw_profiles, label=shap_label(names, "Mean SHAP"), types=labels)
+    caption = "What the leading drivers add, on average, to the held-out predictions of each type."
+    return Chart("environment_shap", caption, table, draw, 1.2 + 0.07 * len(table))
+
+
+def _evidence(found: Environments, names: Names) -> Table:
+    jumps = found.boundaries
+    table = {
+        "Cut on": [opening(names(name)) for name in jumps["predictor"]],
+        "Jump (factor)": jumps["factor"],
+        "In the slope on": [MISSING if pd.isna(name) else names(name) for name in jumps["slope_on"]],
+        "p": jumps["p_value"],
+    }
+    caption = "The evidence for sharp limits. The p-values allow for the search over cuts."
+    formats = {"Jump (factor)": partial(number, digits=2), "p": p_value}
+    return Table(pd.DataFrame(table), caption, formats, file="environment_boundaries.csv")
+
+
+def _gaps(found: Environments) -> str:
+    rows, said = found.assignments, ""
+    if guessed := int((~rows["by_rule"]).sum()):
+        said += f" For {counted(guessed, 'sample')} with a gap, the month's usual value decided the type."
+    if len(untyped := rows["station"][rows["environment"].isna()]):
+        places = listing(untyped.unique(), 3)
+        said += f" {counted(len(untyped), 'sample')} at {places} lack what the rules need, and have no type."
+    return said

@@ -1,4 +1,4 @@
-"""Small trees that divide samples by their predictors, and the search for one good cut."""
+"""Small trees that divide samples by their predictors, and cuts that read well."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 CANDIDATE_CUTS = 50
+PEAK = 0.95
+ROUNDING_SLACK = 0.01
 
 
 @dataclass(frozen=True)
@@ -36,26 +38,36 @@ def leaf_bounds(splits: Sequence[Split]) -> list[dict[str, tuple[float, float]]]
     return bounds
 
 
-def candidate_cuts(x: np.ndarray, smallest: int, count: int = CANDIDATE_CUTS) -> np.ndarray:
+def candidate_cuts(x: np.ndarray, smallest: int) -> np.ndarray:
     """Evenly spaced values of x that leave at least `smallest` rows on either side."""
     if len(x) < 2 * smallest:
         return np.empty(0)
     ordered = np.sort(x)
-    cuts = np.unique(ordered[np.linspace(smallest - 1, len(x) - smallest - 1, count).astype(int)])
+    cuts = np.unique(ordered[np.linspace(smallest - 1, len(x) - smallest - 1, CANDIDATE_CUTS).astype(int)])
     return cuts[np.searchsorted(ordered, cuts, side="right") <= len(x) - smallest]
 
 
-def cut_gains(
-    x: np.ndarray, cuts: np.ndarray, responses: np.ndarray, slopes: np.ndarray | None = None
-) -> np.ndarray:
-    """The sum of squares that each cut saves when its sides get their own means, and slopes if given."""
+def best_steps(x: np.ndarray, level: np.ndarray, steps: int, smallest: int) -> tuple[list[float], float]:
+    """The cuts at which two or three flat steps follow the level best, and the sum of squares that they save.
+
+    There are fewer steps where x has too few values to give each its `smallest` rows.
+    """
     order = np.argsort(x, kind="stable")
-    design = np.ones((len(x), 1)) if slopes is None else np.column_stack([np.ones(len(x)), slopes[order]])
-    gram = np.cumsum(design[:, :, None] * design[:, None, :], axis=0)
-    cross = np.cumsum(design[:, :, None] * responses[order][:, None, :], axis=0)
-    last = np.searchsorted(x[order], cuts, side="right") - 1
-    below, above = (gram[last], cross[last]), (gram[-1] - gram[last], cross[-1] - cross[last])
-    return _explained(*below) + _explained(*above) - _explained(gram[-1:], cross[-1:])
+    x, cuts = x[order], candidate_cuts(x, smallest)
+    if not len(cuts):
+        return [], 0.0
+    rows = np.searchsorted(x, cuts, side="right")
+    sums = np.cumsum(level[order] - level.mean())[rows - 1]
+    low, high = sums**2 / rows, sums**2 / (len(x) - rows)
+    between = rows[None, :] - rows[:, None]
+    middle = (sums[None, :] - sums[:, None]) ** 2 / np.maximum(between, 1)
+    gains = np.where(between >= smallest, low[:, None] + middle + high[None, :], 0)
+    if steps == 2 or not gains.any():
+        gains = low + high
+    # The very best cut hops about on a flat peak from model to model; the peak's middle hardly moves.
+    peak = np.maximum(gains - PEAK * gains.max(), 0) + np.finfo(float).tiny
+    places = [round(np.average(place, weights=peak)) for place in np.indices(gains.shape)]
+    return [rounded_cut(x, cuts[place], ROUNDING_SLACK) for place in places], float(gains.max())
 
 
 def simplest_between(lower: float, upper: float) -> float:
@@ -72,21 +84,3 @@ def rounded_cut(x: np.ndarray, cut: float, slack: float = 0.0) -> float:
     ordered = np.sort(x)
     below, spare = int(np.searchsorted(ordered, cut, side="right")), int(slack * len(x))
     return simplest_between(ordered[max(below - 1 - spare, 0)], ordered[min(below + spare, len(x) - 1)])
-
-
-def adjusted_rand_index(first: np.ndarray, second: np.ndarray) -> float:
-    """Agreement of two labellings by small whole numbers: 1 if identical, about 0 by chance."""
-    counts = np.zeros((first.max() + 1, second.max() + 1))
-    np.add.at(counts, (first, second), 1)
-    both, in_first, in_second, pairs = (
-        np.sum(part * (part - 1)) / 2 for part in (counts, counts.sum(1), counts.sum(0), counts.sum())
-    )
-    by_chance = in_first * in_second / pairs
-    most = (in_first + in_second) / 2
-    return 1.0 if most == by_chance else float((both - by_chance) / (most - by_chance))
-
-
-def _explained(gram: np.ndarray, cross: np.ndarray) -> np.ndarray:
-    # The ridge keeps a predictor that is constant on one side from making the system singular.
-    coefficients = np.linalg.solve(gram + 1e-6 * np.eye(gram.shape[-1]), cross)
-    return np.sum(coefficients * cross, axis=(1, 2))

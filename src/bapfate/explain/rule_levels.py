@@ -1,11 +1,9 @@
 """Cuts for the rules' levels, where the model's response turns."""
 
-import numpy as np
-
 from bapfate.data.samples import Samples
 from bapfate.errors import require
-from bapfate.explain.partition import candidate_cuts, rounded_cut
-from bapfate.explain.refits import MOST_TRAINING_ROWS
+from bapfate.explain.attribution import MOST_ANALYSED_ROWS
+from bapfate.explain.environments.tree import best_steps
 from bapfate.model import ModelSettings, fit
 from bapfate.rules import discovery_split
 from bapfate.stats.splits import MIN_TRAINING_ROWS
@@ -29,7 +27,7 @@ def shap_cuts(
         f"{samples.name}: rules.cuts=shap needs {MIN_TRAINING_ROWS} samples in the periods that rules are "
         f"found on, and there are {len(rows)}. Use rules.cuts=quantiles.",
     )
-    discovery = samples.take(rows[spread_rows(len(rows), MOST_TRAINING_ROWS)])
+    discovery = samples.take(rows[spread_rows(len(rows), MOST_ANALYSED_ROWS)])
     shown = discovery.take(spread_rows(len(discovery), MOST_EXPLAINED_ROWS))
     shap = fit(discovery, settings, seed=seed, workers=workers).contributions(shown)
     cuts = {}
@@ -37,23 +35,6 @@ def shap_cuts(
         values = shown.values[name].dropna()
         effect = shap[name][values.index]
         if effect.std() > 0 and not samples.columns[name].is_direction:
-            cuts[name] = turning_points(values.to_numpy(), effect.to_numpy())
+            smallest = max(int(SMALLEST_LEVEL * len(values)), 1)
+            cuts[name] = best_steps(values.to_numpy(), effect.to_numpy(), 3, smallest)[0]
     return {name: points for name, points in cuts.items() if points}
-
-
-def turning_points(x: np.ndarray, effect: np.ndarray) -> list[float]:
-    """The two values at which three flat steps follow the effect best; one if x allows no more."""
-    order = np.argsort(x)
-    x, effect = x[order], effect[order] - effect.mean()
-    smallest = max(int(SMALLEST_LEVEL * len(x)), 1)
-    cuts = candidate_cuts(x, smallest)
-    if not len(cuts):
-        return []
-    rows = np.searchsorted(x, cuts, side="right")
-    sums = np.cumsum(effect)[rows - 1]
-    low, high = sums**2 / rows, sums**2 / (len(x) - rows)
-    between = rows[None, :] - rows[:, None]
-    middle = (sums[None, :] - sums[:, None]) ** 2 / np.maximum(between, 1)
-    gains = np.where(between >= smallest, low[:, None] + middle + high[None, :], 0)
-    best = np.unravel_index(np.argmax(gains), gains.shape) if gains.any() else [np.argmax(low + high)]
-    return [rounded_cut(x, cuts[position], 0.005) for position in best]

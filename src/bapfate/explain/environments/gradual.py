@@ -1,0 +1,67 @@
+"""Gradual types: bands of the leading driver, the more polluted of them split by how well the air disperses.
+
+The tree's shape is fixed, and the held-out SHAP values only choose its quantities and place its cuts. A free
+tree fits a little better, but gives other types in each half of a record.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bapfate.explain.environments.tree import Split, best_steps, leaves_of
+
+DISPERSION = ("wind_speed", "mixing_height", "ventilation", "stability", "lifted_index", "inversion")
+PREFERENCE = 4.0
+"""Another driver splits the bands only if it gains so many times more than the best measure of dispersion."""
+SMALLEST_BAND = 0.15
+SMALLEST_PART = 0.3
+"""Of the band that it is split from."""
+FEWEST_ROWS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """The columns that may define types, the most important first."""
+
+    first: Sequence[str]
+    dispersion: Sequence[str]
+    confirmed: Sequence[str]
+    """Those that beat the decoys."""
+
+
+def gradual_splits(values: pd.DataFrame, level: np.ndarray, axes: Axes, count: int) -> tuple[Split, ...]:
+    """At most `count` leaves that follow `level`, the summed SHAP effects on the logarithmic scale."""
+    smallest, steps = max(int(SMALLEST_BAND * len(level)), FEWEST_ROWS), 2 if count < 4 else 3
+    options = {name: best_steps(values[name].to_numpy(), level, steps, smallest) for name in axes.first}
+    if not any(gain for _, gain in options.values()):
+        return ()
+    first = max(options, key=lambda name: options[name][1])
+    splits = [Split(leaf, first, cut) for leaf, cut in enumerate(options[first][0])]
+
+    def by_level() -> list[int]:
+        return list(pd.Series(level).groupby(leaves_of(splits, values)).mean().sort_values().index[::-1])
+
+    def split_further(leaf: int, names: Sequence[str]) -> str | None:
+        rows = leaves_of(splits, values) == leaf
+        excess = np.exp(level[rows])  # within a band it is the episodes that matter
+        least = max(int(SMALLEST_PART * rows.sum()), FEWEST_ROWS)
+        parts = {name: best_steps(values[name].to_numpy()[rows], excess, 2, least) for name in names}
+        gains = {name: gain * PREFERENCE ** (name in axes.dispersion) for name, (_, gain) in parts.items()}
+        if len(splits) + 1 >= count or not any(gains.values()):
+            return None
+        name = max(gains, key=gains.__getitem__)
+        splits.append(Split(leaf, name, parts[name][0][0]))
+        return name
+
+    worst, *cleaner = by_level()
+    others = [name for name in dict.fromkeys([*axes.dispersion, *axes.confirmed]) if name != first]
+    if second := split_further(worst, others):
+        mixing = [
+            name for name in others if name != second and name in axes.dispersion and name in axes.confirmed
+        ]
+        split_further(by_level()[0], mixing)
+        for leaf in cleaner:
+            split_further(leaf, [second])
+    return tuple(splits)

@@ -1,0 +1,178 @@
+"""Distinct types, gradual ones or none; and each sample's type."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from bapfate.data.samples import Samples
+from bapfate.explain.attribution import Attribution
+from bapfate.explain.departures import log_level
+from bapfate.explain.drivers import Drivers
+from bapfate.explain.environments.description import Division, Environments, describe_types
+from bapfate.explain.environments.distinct import placed_again, sharp_boundaries
+from bapfate.explain.environments.gradual import DISPERSION, Axes, gradual_splits
+from bapfate.explain.environments.jumps import Record
+from bapfate.explain.environments.tree import Split, leaf_bounds, leaves_of
+from bapfate.explain.weather_model import station_climates
+from bapfate.rules import Condition
+from bapfate.stats.blocks import calendar_blocks, resample_blocks
+from bapfate.stats.subsample import spread_rows
+
+LEAST_MEASURED = 0.8
+"""A predictor with more gaps than this allows would sort the samples by date."""
+MOST_BETWEEN_STATIONS = 0.5
+"""Of a weather column's variance. With more, its types would be stations: pressure tells the altitude."""
+MOST_TESTED_ROWS = 3000
+MOST_SEARCHED = 20
+COMPANIONS = 2
+DRAWS = 10
+
+SHARP = "The measured concentration jumps between them, more sharply than a smooth response would."
+SMOOTH = "They are bands of a smooth response: no jump was confirmed at their limits."
+NO_DRIVER = "No predictor that could define them both beats the decoys and is measured often enough."
+NOT_BORNE_OUT = "The measurements do not bear out the model's bands."
+
+
+def find_environments(
+    samples: Samples, drivers: Drivers, companions: Sequence[str], cold: np.ndarray, bands: int, *, seed: int
+) -> Environments:
+    """Types from the predictors of these drivers' model. `companions` only help to confirm a jump."""
+    return describe_types(_divide(samples, drivers, companions, bands, seed), samples, drivers, cold, seed)
+
+
+def _divide(samples: Samples, drivers: Drivers, companions: Sequence[str], bands: int, seed: int) -> Division:
+    attribution = drivers.attribution.thinned()
+    usable = _usable(attribution, drivers)
+    if not drivers.beating & set(usable):
+        return Division("none", NO_DRIVER)
+    origins = {name: _best_origin(attribution, name) for name in usable if samples.columns[name].is_direction}
+    values = _splitting_values(samples, usable, origins)
+    rng = np.random.default_rng(seed)
+
+    complete = np.flatnonzero(samples.values[usable[:3]].notna().all(axis=1))
+    rows = complete[spread_rows(len(complete), MOST_TESTED_ROWS)]
+    searched = values.iloc[rows, :MOST_SEARCHED]
+    record = Record.of(samples.take(rows), searched.fillna(searched.median()), companions[:COMPANIONS])
+    if boundaries := sharp_boundaries(record):
+        splits = tuple(boundary.split for boundary in boundaries)
+        stability = _stability(
+            splits,
+            record.values,
+            record.blocks,
+            lambda rows: placed_again(boundaries, record.take(rows)),
+            rng,
+        )
+        return Division(
+            "distinct", SHARP, _leaves(splits, values), _rules(splits, origins), stability, boundaries
+        )
+
+    held_out = values.iloc[attribution.rows].fillna(values.median())
+    level, axes = attribution.log_effects().sum(axis=1).to_numpy(), _axes(drivers, usable)
+
+    def grown(rows: np.ndarray) -> tuple[Split, ...]:
+        return gradual_splits(held_out.iloc[rows], level[rows], axes, bands)
+
+    splits = _borne_out(grown(np.arange(len(level))), held_out, level, log_level(attribution.samples))
+    if not splits:
+        return Division("none", NOT_BORNE_OUT)
+    stability = _stability(splits, held_out, calendar_blocks(attribution.samples), grown, rng)
+    return Division("gradual", SMOOTH, _leaves(splits, values), _rules(splits, origins), stability)
+
+
+def _usable(attribution: Attribution, drivers: Drivers) -> list[str]:
+    """Each group's namesake first, drivers before others, lest temperatures crowd out all else."""
+    samples = attribution.samples
+    values = samples.values[attribution.predictors]
+    fit = (values.notna().mean() >= LEAST_MEASURED) & (values.std() > 0)
+    if len(local := attribution.climates.columns):
+        own, expected = station_climates(values[local], samples)
+        fit[local] &= (own - expected).var() <= MOST_BETWEEN_STATIONS * values[local].var()
+    ranked = [name for name in drivers.importance["predictor"] if fit.get(name)]
+    namesakes = [
+        next((one for one in [name, *ranked] if one in drivers.members[name] and fit[one]), None)
+        for name in dict.fromkeys([*drivers.leading, *drivers.named])
+    ]
+    return list(dict.fromkeys(filter(None, [*namesakes, *ranked])))
+
+
+def _axes(drivers: Drivers, usable: list[str]) -> Axes:
+    """A column for each group. Temperature and dispersion need not beat the decoys: physics names them."""
+    columns, beating = drivers.attribution.samples.columns, drivers.beating
+    seen = pd.Index([(drivers.group_of(name), columns[name].is_direction) for name in usable]).duplicated()
+    unlike = [name for name, repeat in zip(usable, seen, strict=True) if not repeat]
+    return Axes(
+        first=[name for name in unlike if name in beating or columns[name].quantity == "temperature"],
+        dispersion=[name for name in unlike if columns[name].quantity in DISPERSION],
+        confirmed=[name for name in unlike if name in beating],
+    )
+
+
+def _borne_out(
+    splits: tuple[Split, ...], values: pd.DataFrame, level: np.ndarray, observed: np.ndarray
+) -> tuple[Split, ...]:
+    """Up to the first split whose sides the measurements put in the other order than the model does."""
+    for count, split in enumerate(splits):
+        rows = leaves_of(splits[:count], values) == split.leaf
+        above = values[split.column].to_numpy()[rows] > split.cut
+        expected, found = (one[rows][above].mean() - one[rows][~above].mean() for one in (level, observed))
+        if expected * found <= 0:
+            return splits[:count]
+    return splits
+
+
+def _stability(
+    splits: Sequence[Split],
+    values: pd.DataFrame,
+    blocks: np.ndarray,
+    split_again: Callable[[np.ndarray], Sequence[Split]],
+    rng: np.random.Generator,
+) -> float:
+    """The median adjusted Rand index between these types and those found in resampled periods."""
+    from sklearn.metrics import adjusted_rand_score
+
+    others = (split_again(np.unique(resample_blocks(blocks, rng))) for _ in range(DRAWS))
+    leaves = leaves_of(splits, values)
+    return float(np.median([adjusted_rand_score(leaves, leaves_of(other, values)) for other in others]))
+
+
+def _splitting_values(samples: Samples, names: list[str], origins: dict[str, float]) -> pd.DataFrame:
+    """Directions as degrees clockwise from their origin, and gaps as the station's usual value that month."""
+    values = samples.values[names].copy()
+    for name, origin in origins.items():
+        values[name] = 360 - (origin - values[name]) % 360
+    gappy = values.columns[values.isna().any()]
+    months = [samples.station.codes, pd.DatetimeIndex(samples.middle).month.to_numpy()]
+    values[gappy] = values[gappy].fillna(values[gappy].groupby(months).transform("median"))
+    return values
+
+
+def _leaves(splits: Sequence[Split], values: pd.DataFrame) -> np.ndarray:
+    """-1 where a station has nothing to go by."""
+    leaves = leaves_of(splits, values)
+    for leaf, bounds in enumerate(leaf_bounds(splits)):
+        leaves[(leaves == leaf) & values[list(bounds)].isna().any(axis=1).to_numpy()] = -1
+    return leaves
+
+
+def _best_origin(attribution: Attribution, name: str) -> float:
+    """Where to cut the circle open: at the start of the sector whose effect differs most from the rest's."""
+    effect = attribution.effects[name].dropna()
+    tens = (np.ceil(attribution.values[name][effect.index] / 10).astype(int) - 1) % 36
+    totals, counts = (np.bincount(tens, weights, 36) for weights in (effect - effect.mean(), None))
+    clockwise = (np.arange(36)[:, None] + np.arange(35)) % 36
+    sums, inside = totals[clockwise].cumsum(axis=1), counts[clockwise].cumsum(axis=1)
+    gains = np.maximum(sums, 0) ** 2 / np.maximum(inside * (len(effect) - inside), 1)
+    return 10.0 * int(np.argmax(gains.max(axis=1)))
+
+
+def _rules(splits: Sequence[Split], origins: dict[str, float]) -> tuple[tuple[Condition, ...], ...]:
+    def condition(name: str, lower: float, upper: float) -> Condition:
+        if name in origins:
+            lower, upper = ((origins[name] + edge) % 360 for edge in (max(lower, 0), min(upper, 360)))
+        return Condition(name, lower, upper)
+
+    return tuple(
+        tuple(condition(name, *interval) for name, interval in bounds.items())
+        for bounds in leaf_bounds(splits)
+    )
