@@ -26,7 +26,8 @@ explain:
   drivers: 4
   refits: 8
   group_correlation: 0.8
-  bands: 3
+  bands: 5
+  shap: rescale    # or permutation
   interaction_rows: 80
   normalise: true
   weather: null

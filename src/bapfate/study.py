@@ -19,8 +19,8 @@ from bapfate.data.stations import pairing_table
 from bapfate.describe import Description, describe
 from bapfate.display import Displayed
 from bapfate.errors import InputError, require, warn_of_failure
-from bapfate.explain import Explanation, agreement, explain, shap_cuts
-from bapfate.explain.weather.normalisation import Normalisation, check_change, normalise, weather_predictors
+from bapfate.explain import Explanation, agreement, check, explain, shap_cuts
+from bapfate.explain.weather.normalisation import Normalisation, normalise
 from bapfate.model import Model, Validation, fit, studies_of, validate
 from bapfate.model.searches import labelled_trials
 from bapfate.model.threads import single_threaded_blas, worker_count
@@ -188,8 +188,7 @@ def _check(samples: Samples, settings: StudySettings) -> None:
     if settings.runs("rules"):
         fixed_cuts(samples, settings.rules)
     if settings.runs("explain") or settings.runs("assess"):
-        weather_predictors(samples, settings.explain)
-        check_change(samples, settings.explain)
+        check(samples, settings.explain)
 
 
 def _describe(study: Study) -> Study:
@@ -223,12 +222,10 @@ def _model(study: Study) -> Study:
 def _explain(study: Study) -> Study:
     settings = study.settings
     assert study.validation is not None
-    assert study.model is not None
     explanation = explain(
         study.samples,
         study.validation,
-        study.model,
-        settings.explain,
+        settings=settings.explain,
         seed=settings.seed,
         workers=worker_count(settings.workers),
         cold_months=settings.cold_months,
@@ -253,7 +250,7 @@ def _network(study: Study) -> Study:
         unmeasured=study.unmeasured,
         trends=study.normalisation.stations if study.normalisation else None,
         outlook=study.outlook.stations if study.outlook else None,
-        weather_effects=getattr(study.explanation, "station_effects", None),
+        weather_effects=study.explanation.station_effects if study.explanation else None,
         scores=study.validation.scores_by("station") if study.validation else None,
         seed=study.settings.seed,
     )
