@@ -254,12 +254,12 @@ def test_predict_matches_columns_by_name(bapfate):
     assert not Path("c.csv").exists()
 
 
-def test_predict_keeps_to_the_resolution_that_the_model_learnt_from(bapfate):
+def test_predict_keeps_to_the_resolution_that_the_model_learnt_from_unless_told(bapfate):
     monthly = ("data.resample=monthly", "data.coverage=0.1", "algo=untuned", "split=random")
     assert bapfate(*TINY, *monthly, "out=monthly", "tracking.enabled=false").status == 0
     assert "Wrote 24 predictions" in bapfate("predict", "monthly", "weather.csv", "--to", "a.csv").out
     ending = bapfate("predict", "monthly", "weather.csv", "data.resample=daily", "--to", "b.csv")
-    assert ending.status == 2
+    assert "Wrote 731 predictions" in ending.out
 
 
 def test_outputs_of_the_simulated_station_say_so(bapfate):

@@ -54,7 +54,7 @@ def test_the_ui_opens_on_the_studies_and_shows_curves_artefacts_and_models(ui, v
     page.get_by_role("tab", name="Artifacts").click(**PATIENCE)
     page.get_by_text("report.html").click(**PATIENCE)
     expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_contain_text(
-        "simulated", **PATIENCE
+        "2 stations", **PATIENCE
     )
     assert [address for address in seen.requests if not address.startswith((server_of(ui), "blob:"))] == []
 

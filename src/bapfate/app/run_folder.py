@@ -56,7 +56,7 @@ def _write(
             write_mlflow_files(
                 staging / "model", study.model, DataSettings(**config["data"]), record.versions
             )
-        summary = study.summary() | {"command": record.command, "versions": record.versions}
+        summary: dict[str, Any] = study.summary() | {"command": record.command, "versions": record.versions}
         if "report" in study.settings.steps and not failure:
             began = time.perf_counter()
             failure = _write_report(study, record, config, staging)

@@ -4,11 +4,13 @@ It has no public call that changes one, so this file, which is loaded only after
 that map its tables. Hence the upper bound on mlflow.
 """
 
+from typing import Any
+
 from mlflow.store.model_registry.dbmodels.models import SqlModelVersion
 from mlflow.store.tracking.dbmodels.models import SqlExperiment, SqlLoggedModel, SqlRun
 from sqlalchemy import NullPool, create_engine, func, literal, update
 
-LOCATIONS = (
+LOCATIONS: tuple[Any, ...] = (
     SqlExperiment.artifact_location,
     SqlRun.artifact_uri,
     SqlLoggedModel.artifact_location,
