@@ -142,3 +142,12 @@ def test_tenths_and_tens_in_a_header_are_converted(parse):
 def test_stability_classes(parse):
     data = parse("date,stability\n2021-03-11,A\n2021-03-12,F\n2021-03-13,E")
     assert (list(data.values["stability"]), data.columns["stability"].kind) == ([1, 6, 5], "weather")
+
+
+def test_a_file_of_zeros_from_a_dead_sensor_adds_no_values(write, daily):
+    files = [
+        write(daily[:30].assign(rh=0), "a.csv"),
+        write(daily[30:].assign(rh=np.linspace(50, 90, 40)), "b.csv"),
+    ]
+    samples = read(files)
+    assert (samples.columns["rh"].quantity, samples.values["rh"].min()) == ("humidity", 50)

@@ -98,7 +98,9 @@ def describe_column(name: str, unit: str | None = None, values: np.ndarray | Non
         is_plain = quantity is not None and quantity.name == "wind_direction"
         return Column(name, "°" if is_plain else unit, "weather", "wind_direction")
     is_sure = bool(quantity and (unit in quantity.units or len(plain(name)) > 3))
-    if quantity and (values is None or not _contradict(values, impossible(values, quantity, unit), is_sure)):
+    if quantity and (
+        values is None or not _contradict(values, impossible(values, quantity, unit), name, is_sure)
+    ):
         return Column(name, unit, quantity.kind, quantity.name)
     if _ABOUT_PAHS.search(re.sub(r"[()\[\]]", "", re.sub("[èé]", "e", name.casefold()))) or any(
         guess.name in PAHS for guess in _spelt(plain(split_unit(name)[0]), None) if unit not in WEATHER_UNITS
@@ -134,9 +136,10 @@ def assumed_unit(column: Column, values: np.ndarray) -> str | None:
     return next((unit for unit, (low, high) in quantity.usual.items() if low <= median <= high), None)
 
 
-def _contradict(values: np.ndarray, wrong: np.ndarray, is_sure: bool) -> bool:
+def _contradict(values: np.ndarray, wrong: np.ndarray, name: str, is_sure: bool) -> bool:
     """Whether the name is at fault, and not some values. A logger repeats its few codes for a failure."""
-    if not wrong.any():
+    # A dead sensor gives zeros all year, but so does rain under the name P in a dry week.
+    if not wrong.any() or (len(plain(name)) > 1 and not values[wrong].any()):
         return False
     counts, present = np.unique(values[wrong], return_counts=True)[1], np.count_nonzero(~np.isnan(values))
     # KNMI's RH is rain in 0.1 mm, and passes 110 on about one day in twenty.

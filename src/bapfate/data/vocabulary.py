@@ -83,7 +83,7 @@ PAHS = {
     "|ba?p(teq|eq|e)|[tm]eq|ilcr|.*cancerrisk|epa16|[lmh]mw|σ\\d+|total|sum(a|me)?\\d*|razem|ukupno",
 }
 PARTICLES = ("pm10", "pm25", "pm1", "suspended_particles")
-FAMILIES = ("other_pah", "pah_sum", "hydrocarbons", "stability", "inversion")
+FAMILIES = ("other_pah", "pah_sum", "hydrocarbons", "halogenated_compounds", "stability", "inversion")
 """Quantities that stand for several things."""
 
 _METALS = {
@@ -125,7 +125,8 @@ _GASES = {
 _IN_PARTICLES = {
     "black_carbon": "e?bc|ec|blackcarbon|elementalcarbon",
     "organic_carbon": "oc|organiccarbon",
-    "levoglucosan": "levoglucosan",
+    "levoglucosan": "levo(glucosan)?",
+    "halogenated_compounds": r"(pcb|p?bde)s?\d*|hcb|[a-z]*hch|(pp|op)?dd[tde]",
     "sulphate": "so42?|sul(ph|f)ate",
     "nitrate": "no3|nitrate",
     "ammonium": "nh4|ammonium",

@@ -26,7 +26,8 @@ def without_matrix(table: Table) -> Table:
     unit_of_time, values, flags = found
     spread = {*values.values(), *flags.values()}
     kept = [name for name in table.cells if name not in spread]
-    summaries = [name for name in kept if SUMMARY.search(name) and not calendar_part(table, name)]
+    times = [name for name in kept if calendar_part(table, name) or table.mostly(name, DATE)]
+    summaries = [name for name in kept if SUMMARY.search(name) and name not in times]
     cells = table.cells.drop(columns=summaries)
     # UK-AIR begins provisional rows with ##.
     first = cells.columns[0]

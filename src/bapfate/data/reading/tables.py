@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from unicodedata import normalize
 
 import numpy as np
@@ -56,17 +57,7 @@ def read_table(table: Table, settings: DataSettings, flags: Flags | None = None)
     table = without_matrix(table)
     edges = find_edges(table, settings)
     time_columns = list(dict.fromkeys(name for edge in edges for name in (*edge.date, *edge.clock)))
-    dates = edges[0].date[0]
-    refuse_table_beside(table, dates, [*time_columns, *listed(settings.exclude)])
-    table = with_every_year(table, edges[0])
-    dated = are_dated(table.cells[dates], any_format=settings.date_format is not None)
-    if not dated.all():
-        table, dated = with_block_names(table, dated, time_columns, settings)
-        table = dated_rows(table, dates, dated)
-    if table.cells.empty:
-        raise NoTableError(f"{table.place}: column {dates!r} holds no dates. Set data.time.")
-    refuse_shifted_rows(table)
-    table = without_blanks(table)
+    table = _sample_rows(with_every_year(table, edges[0]), time_columns, settings)
     if zone := stated_zone(table, edges):
         table = replace(table, zone=zone)
     if (lengths := stated_lengths(table, settings) if len(edges) == 1 else None) is not None:
@@ -93,20 +84,28 @@ def read_table(table: Table, settings: DataSettings, flags: Flags | None = None)
     return parts
 
 
+def _sample_rows(table: Table, time_columns: Sequence[str], settings: DataSettings) -> Table:
+    dates = time_columns[0]
+    refuse_table_beside(table, dates, [*time_columns, *listed(settings.exclude)])
+    dated = are_dated(table.cells[dates], any_format=settings.date_format is not None)
+    if not dated.all():
+        table, dated = with_block_names(table, dated, time_columns, settings)
+        table = dated_rows(table, dates, dated)
+    if table.cells.empty:
+        raise NoTableError(f"{table.place}: column {dates!r} holds no dates. Set data.time.")
+    refuse_shifted_rows(table)
+    return without_blanks(table)
+
+
 def _groups(reading: _Reading) -> Iterator[tuple[Rows, dict[str, str], str]]:
     """Rows, the columns to read in them with their names, and what to do with duplicates."""
     roles, policy = reading.roles, reading.settings.duplicates
     if not roles.variables:
-        names = distinct_names([*KEYS, *roles.measured])[len(KEYS) :]
-        yield slice(None), dict(zip(roles.measured, names, strict=True)), policy
+        yield slice(None), _apart_from_keys(roles.measured), policy
         return
     labels = _labels(reading.table, roles.variables)
-    for label, name in zip(
-        labels.unique(), distinct_names([*KEYS, *labels.unique()])[len(KEYS) :], strict=True
-    ):
-        own = (
-            {roles.value: name} if roles.value else {column: f"{column} {name}" for column in roles.measured}
-        )
+    for label, name in _apart_from_keys(list(labels.unique())).items():
+        own = {roles.value: name} if roles.value else {each: f"{each} {name}" for each in roles.measured}
         if any(matching(word, [name]) for word in listed(reading.settings.exclude)):
             roles.left_out[name] = "excluded"
         else:
@@ -116,6 +115,11 @@ def _groups(reading: _Reading) -> Iterator[tuple[Rows, dict[str, str], str]]:
     roles.left_out |= {name: "beside a long table" for name in others if name not in beside}
     if beside:
         yield slice(None), beside, "mean"
+
+
+def _apart_from_keys(names: Sequence[str]) -> dict[str, str]:
+    """A measurement that is called "end" becomes "end (2)"."""
+    return dict(zip(names, distinct_names([*KEYS, *names])[len(KEYS) :], strict=True))
 
 
 def _labels(table: Table, columns: Sequence[str]) -> pd.Categorical:
@@ -161,11 +165,14 @@ def _parts(reading: _Reading, rows: Rows, names: Mapping[str, str], policy: str)
     spoken_for = {*reading.time_columns, *roles.variables, roles.station, roles.value}
     unused = [name for name in cells if name not in spoken_for and not recognise(name)]
     for part, own in apart_by_duration(whole, settings):
-        numbers = cells.index[own]
         if policy == "refuse":
             refuse_repeats(part, cells[unused].iloc[own], roles.variables)
-        part = merge_duplicates(part, policy, lambda row, numbers=numbers: f"row {numbers[row]}")  # type: ignore[misc]
+        part = merge_duplicates(part, policy, partial(_row_name, cells.index[own]))
         yield from stretched(part, settings) if len(reading.stamps) == 1 else [part]
+
+
+def _row_name(numbers: pd.Index, position: int) -> str:
+    return f"row {numbers[position]}"
 
 
 def _as_written(reading: _Reading, rows: Rows, names: Mapping[str, str]) -> Part:
