@@ -137,3 +137,9 @@ def test_a_column_for_each_station_under_the_name_of_the_substance(parse):
 def test_a_loggers_row_of_statistics_is_no_row_of_units(parse):
     data = parse("TIMESTAMP,Batt,AirT,WS\nTS,Volts,Deg F,meters/second\n,Min,Avg,Avg\n2021-03-13,12,20,3")
     assert [column.unit for column in data.columns.values()] == [None, "°F", "m/s"]
+
+
+def test_a_column_for_each_time_of_day_up_to_midnight(parse):
+    data = parse("date,06:00,12:00,18:00,00:00\n2021-03-13,1,3,2,7\n2021-03-14,5,9,4,8")
+    assert list(data.start) == list(pd.date_range("2021-03-13", periods=8, freq="6h"))
+    assert list(data.values["value"]) == [1, 3, 2, 7, 5, 9, 4, 8]

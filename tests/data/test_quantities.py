@@ -47,6 +47,7 @@ def described(name):
         ("PM10_lag1", None),
         ("Soil temperature", None),
         ("Wind chill", None),
+        ("EC [µS/cm]", None),
         ("Lead Hill NO2", None),
     ],
 )

@@ -71,6 +71,9 @@ def named(name: str, unit: str | None = None) -> Quantity | None:
     symbol = [ELEMENTS[bare]] if bare in ELEMENTS and (len(bare) > 1 or "PM" in stem) else []
     undecorated = plain(stem) if "/" in stem else _DECORATION.sub("", plain(stem))
     words = dict.fromkeys((plain(stem), undecorated, plain(bare)))
+    # EC in µS/cm is a conductivity, and P in mm/d is rain.
+    if len(plain(bare)) <= 2 and re.fullmatch(r"(?i).+/(m?l|k?g|cm|d)", unit or ""):
+        return None
     guesses = (*symbol, *(quantity for word in words for quantity in _spelt(word, unit)))
     return next((quantity for quantity in guesses if _comes_in(quantity, unit)), None)
 

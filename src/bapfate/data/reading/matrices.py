@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,11 +18,13 @@ from bapfate.data.reading.rows import SUMMARY
 from bapfate.data.reading.time_columns import calendar_part
 
 _NUMBERED = re.compile(r"(\D{0,8}?)(\d\d?)(?::?00){0,2}(?: ?[-–] ?\d\d?:00)?(\D{0,2})")
+FEWEST_CLOCKS = 4
+"""Synoptic stations observe at least every six hours."""
 
 
 def without_matrix(table: Table) -> Table:
     """A row for each day with a column for each hour, or likewise days of months, or months of years."""
-    if len(table.cells.columns) < 13 or not (found := _matrix(table)):
+    if len(table.cells.columns) <= FEWEST_CLOCKS or not (found := _matrix(table)):
         return table
     unit_of_time, values, flags = found
     spread = {*values.values(), *flags.values()}
@@ -51,7 +54,7 @@ def without_matrix(table: Table) -> Table:
         value=name,
         units={name: unit} if (unit := unit or table.units.get(next(iter(values.values())))) else {},
         left_out={**table.left_out, **dict.fromkeys(summaries, "a summary of the row")},
-        notes=(*table.notes, f"The column for each {unit_of_time} was read as one series."),
+        notes=(*table.notes, f"The columns for {unit_of_time}s were read as one series."),
     )
 
 
@@ -79,7 +82,7 @@ def _may_be_station(name: str) -> bool:
     return not (is_value or SUMMARY.search(name)) and describe_column(name).kind == "other"
 
 
-def _matrix(table: Table) -> tuple[str, Mapping[int, str], Mapping[int, str]] | None:
+def _matrix(table: Table) -> tuple[str, Mapping[Any, str], Mapping[Any, str]] | None:
     """The unit of time that the header counts, and by its number the columns of values and of their flags."""
     series: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for name in table.cells:
@@ -89,6 +92,11 @@ def _matrix(table: Table) -> tuple[str, Mapping[int, str], Mapping[int, str]] | 
             series["month", "names"][month] = name
     parts = {calendar_part(table, name) for name in table.cells}
     has_days = "day" in parts or any(table.mostly(name, DATE) for name in table.cells)
+    clocks = [name for name in table.cells if re.fullmatch(r"\d\d?:\d\d(:00)?", name)]
+    if has_days and len(clocks) >= FEWEST_CLOCKS:
+        # Midnight at the end of a row closes the day.
+        last = "24:00" if re.fullmatch("[0:]+", clocks[-1]) else clocks[-1]
+        return "time", dict(zip([*clocks[:-1], last], clocks, strict=True)), {}
     for (before, after), columns in series.items():
         numbers, word = sorted(columns), plain(before + after)
         if numbers == list(range(1, 32)) and word in ("", "d", "day", "dia", "value", "日"):
