@@ -142,6 +142,14 @@ def test_a_cut_at_the_detection_limit_reads_as_detected():
     assert "detected" not in Condition("ni", 1.5).describe(samples)
 
 
+def test_no_cut_falls_among_the_non_detects():
+    rng = np.random.default_rng(1)
+    undetected = rng.random(900) < 0.6
+    samples = known_drivers(ni=np.where(undetected, rng.uniform(1.1, 1.3, 900), rng.uniform(2.5, 9, 900)))
+    levels = find_rules(replace(samples, censored=pd.DataFrame({"ni": undetected}))).levels
+    assert levels.query("variable == 'ni'")["condition"].iloc[0] == "ni not detected"
+
+
 def test_a_wide_table_gets_shorter_rules_and_figures_of_its_leading_rows():
     values = pd.DataFrame(np.random.default_rng(0).standard_normal((100, 100))).add_prefix("x")
     study = study_of(samples_from(values.assign(bap=np.exp(values["x0"]))), "rules")

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bapfate.data.names import find_name, split_unit
+from bapfate.data.names import find_name, plain, split_unit
+from bapfate.data.quantities import quantity_of
 from bapfate.data.samples import Column
 from bapfate.data.vocabulary import FAMILIES
 
@@ -73,10 +74,11 @@ class Names:
 
     @cached_property
     def _shown(self) -> dict[str, str]:
-        usual = {name: _usual_name(column) for name, column in self.columns.items()}
-        repeats = Counter(usual.values())
-        apart = {name: one if repeats[one] == 1 else f"{one} ({name})" for name, one in usual.items()}
-        return apart | dict(self.labels)
+        shown = {name: _usual_name(column) for name, column in self.columns.items()}
+        for tell_apart in (_qualified_name, lambda column: column.name):
+            repeats = Counter(shown.values())
+            shown |= {name: tell_apart(self.columns[name]) for name in shown if repeats[shown[name]] > 1}
+        return shown | dict(self.labels)
 
 
 def names_of(study: "Study") -> Names:
@@ -102,3 +104,14 @@ def _usual_name(column: Column) -> str:
     if column.quantity is None or column.quantity in FAMILIES:
         return split_unit(column.name)[0]
     return DISPLAY.get(column.quantity, column.quantity.replace("_", " "))
+
+
+def _qualified_name(column: Column) -> str:
+    """For one of several columns of a quantity: "surface temperature", "pressure (msl)"."""
+    usual, quantity = _usual_name(column), quantity_of(column)
+    if quantity and quantity.title:
+        return quantity.title
+    known = [*usual.split(), column.quantity or ""]
+    words = split_unit(column.name)[0].replace("_", " ").split()
+    extra = [word for word in words if not any(plain(one).startswith(plain(word)) for one in known)]
+    return f"{usual} ({' '.join(extra)})" if extra else usual

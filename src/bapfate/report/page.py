@@ -13,7 +13,7 @@ import jinja2
 from markupsafe import Markup
 
 from bapfate.report import style
-from bapfate.report.blocks import Page
+from bapfate.report.blocks import Chart, Page
 from bapfate.report.figures import save_charts
 from bapfate.report.grids import with_grids
 from bapfate.study_settings import ReportSettings
@@ -48,7 +48,7 @@ def write_page(
         page=with_grids(page),
         findings=first_screen(page),
         pictures=pictures,
-        figure_numbers={chart.name: place for place, chart in enumerate(charts, 1)},
+        figure_numbers=_figure_numbers(page),
         limits=list(dict.fromkeys(limit for section in page.sections for limit in section.limits)),
         full_width=style.WIDTH,
         css=css,
@@ -66,6 +66,14 @@ def first_screen(page: Page) -> list[tuple[str, int, str]]:
         for finding in section.findings:
             asked.setdefault(finding.question, (place, []))[1].append(finding.answer)
     return [(question, place, " ".join(answers)) for question, (place, answers) in asked.items()]
+
+
+def _figure_numbers(page: Page) -> dict[str, str]:
+    """Folded figures are numbered apart, as a paper's supplement is."""
+    shown = [block.name for section in page.sections for block in section.blocks if isinstance(block, Chart)]
+    folded = [chart.name for chart in page.charts if chart.name not in shown]
+    numbers = {name: str(place) for place, name in enumerate(shown, 1)}
+    return numbers | {name: f"S{place}" for place, name in enumerate(folded, 1)}
 
 
 def _linked(text: str, files: Collection[str]) -> Markup:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bapfate.data.samples import Samples
-from bapfate.rules.conditions import Condition
+from bapfate.rules.conditions import NEARLY_ALL, Condition
 from bapfate.rules.counting import MISSING
 from bapfate.rules.settings import RuleSettings
 
@@ -58,11 +58,24 @@ def cut_levels(
     elif settings.cuts == "kmeans":
         method, cuts = "kmeans", kmeans_cuts(values, settings.levels)
     else:
-        method, cuts = "quantiles", quantile_cuts(values, settings.levels)
+        method, cuts = (
+            "quantiles",
+            quantile_cuts(np.maximum(values, _floor(samples, column)), settings.levels),
+        )
     conditions = tuple(Condition(column, *map(float, pair)) for pair in pairwise([-np.inf, *cuts, np.inf]))
     count = len(conditions)
     names = LEVEL_NAMES.get(count) or tuple(f"level {number + 1}" for number in range(count))
     return Levels(column, conditions, names, method)
+
+
+def _floor(samples: Samples, column: str) -> float:
+    """Where the non-detects end. A cut among them would part one filter's air volume from another's."""
+    values, undetected = samples.values[column].to_numpy(), samples.undetected(column)
+    if not undetected.any():
+        return -np.inf
+    # Not the highest, since one sample may have had a far higher limit.
+    top = float(np.nanquantile(values[undetected], 0.97, method="higher"))
+    return top if undetected[values <= top].mean() >= NEARLY_ALL else -np.inf
 
 
 def kmeans_cuts(values: np.ndarray, count: int) -> list[float]:

@@ -93,7 +93,8 @@ def _finding(found: RuleFindings, leading: pd.DataFrame, names: Names) -> Findin
         f"{percent(rule['held_out_base_rate'])} of all"
     )
     caveat = SEASON_CAVEATS.get(rule["season"], "")
-    return Finding(QUESTION, f"{claim}{caveat}.")
+    brief = f"{rule['antecedent']}: {percent(rule['held_out_confidence'])} {rule['level']}{caveat}"
+    return Finding(QUESTION, f"{claim}{caveat}.", brief)
 
 
 def _limits(found: RuleFindings) -> list[str]:
@@ -156,7 +157,9 @@ def _leading(found: RuleFindings, leading: pd.DataFrame, names: Names) -> list[B
         "held_out_base_rate",
         "month_rate",
     ]
-    levels = listing(dict.fromkeys(rules["level"] + " is " + rules["limits"]))
+    levels = listing(
+        dict.fromkeys(rules["level"] + " is " + rules["limits"].str.replace(" ", "\N{NO-BREAK SPACE}"))
+    )
     return [
         Paragraph(
             f"Rules were found on every second period and tested on the others, where "
