@@ -15,6 +15,7 @@ from bapfate.describe import Description
 from bapfate.describe.standards import ABOVE, NO_VERDICT, UNDECIDED, Standard
 from bapfate.display import Displayed
 from bapfate.stats.blocks import calendar_blocks, resampled_sums
+from bapfate.stats.timeline import rows_by_station
 
 # What a station's mean rests on.
 MEASURED, PART_OF_A_YEAR, ESTIMATED, UNKNOWN = "measured", "part of a year", "estimated", "not measured"
@@ -127,8 +128,8 @@ def _levels(samples: Samples, description: Description, rng: np.random.Generator
     whole = latest[["estimate", "estimate_lower", "estimate_upper"]].set_axis(INTERVAL, axis=1)
     whole = whole.assign(basis=MEASURED, year=latest["year"], verdict=latest["verdict"])
     others = {
-        station: _mean_of_samples(samples.take(np.flatnonzero(samples.station == station)), rng)
-        for station in samples.stations
+        station: _mean_of_samples(samples.take(rows), rng)
+        for station, rows in rows_by_station(samples).items()
         if station not in whole.index
     }
     partial = pd.DataFrame.from_dict(others, "index", float, INTERVAL)

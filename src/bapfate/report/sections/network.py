@@ -47,7 +47,9 @@ def sections(study: Study) -> list[Section]:
     if network.standard and network.level and network.ranked_by == MEASURED:
         levels[network.standard.label] = network.level
     mapped = _map(network, names, levels)
+    worst = _worst(network, names)
     blocks = [
+        Paragraph(worst.answer),
         *_ranking(network, names, levels),
         *mapped,
         Details(f"A row for each of the {len(network.stations):,} stations", [_table(network, names)]),
@@ -59,7 +61,7 @@ def sections(study: Study) -> list[Section]:
     section = Section(
         "The network",
         blocks,
-        findings=[_worst(network, names)],
+        findings=[worst],
         methods=[
             *pairing,
             *([_alike_method(network.likeness.period)] if network.likeness else []),
@@ -154,7 +156,7 @@ def _map(network: Network, names: Names, levels: dict[str, float]) -> list[Block
         # On a crowded map a town is named once, at its highest station.
         towns = placed["label"].str.replace(r" \((?!est\.\))[^()]*\)", "", regex=True)
         placed["label"] = towns.where(~towns.duplicated() & (placed.index < MOST_ON_THE_MAP), "")
-    caption = f"The same on a map{', with the highest named' * (len(placed) > MOST_ON_THE_MAP)}."
+    caption = f"The same on a map{', with the highest named where there is room' * (len(placed) > MOST_ON_THE_MAP)}."
     if missing := len(rows) - len(placed):
         caption += f" It lacks {counted(missing, 'station')} without coordinates."
     caption += " For GIS: network.geojson."
@@ -176,10 +178,6 @@ def _table(network: Network, names: Names) -> Table:
         {
             "Station": stations["name"].mask(is_estimate, stations["name"] + " (est.)"),
             mean: stations["mean"],
-            "Interval": _spans(stations["lower"], stations["upper"], 3),
-            "Year": stations["year"].astype(float),
-            "Basis": stations["basis"] if (stations["basis"] != MEASURED).any() else nothing,
-            "Standard": stations["verdict"].mask(stations["verdict"] == NO_VERDICT, chances),
             "Trend (% a year)": stations.get("trend_pct_per_year", nothing),
             "Its interval": _spans(
                 stations.get("trend_lower", nothing), stations.get("trend_upper", nothing), 2
@@ -187,6 +185,10 @@ def _table(network: Network, names: Names) -> Table:
             "Heating share": stations.get("heating_share", nothing),
             "Weather drivers": [", ".join(row[pd.notna(row)]) or None for row in drivers],
             error: stations.get("model_rmse", nothing),
+            "Standard": stations["verdict"].mask(stations["verdict"] == NO_VERDICT, chances),
+            "Year": stations["year"].astype(float),
+            "Mean's interval": _spans(stations["lower"], stations["upper"], 3),
+            "Basis": stations["basis"] if (stations["basis"] != MEASURED).any() else nothing,
             "Group": stations.get("group", nothing).astype(float),
             "Code": stations["station"].where(stations["station"] != stations["name"]),
         }

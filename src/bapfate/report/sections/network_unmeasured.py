@@ -41,7 +41,9 @@ def sections(study: Study) -> list[Section]:
     caption = (
         "Annual means, each estimated without its whole town. The values are in unmeasured_validation.csv."
     )
+    finding = _finding(found, network, pollutant, names)
     blocks: list[Block] = [
+        Paragraph(finding.answer),
         test,
         Details(
             "The estimates, and their test",
@@ -55,7 +57,6 @@ def sections(study: Study) -> list[Section]:
         "residuals correlated in space and between years. Errors and 90% intervals come from leaving out "
         "one whole town at a time."
     )
-    finding = _finding(found, network, pollutant, names)
     return [Section(TITLE, blocks, findings=[finding], methods=[method], references=[RASMUSSEN])]
 
 
@@ -78,7 +79,7 @@ def _finding(found: Unmeasured, network: Network, pollutant: str, names: Names) 
         first, *others = highest
         answer += (
             f" Of towns without a sampler, the estimate is highest at {known[first.station]} "
-            f"({amount(first.estimate, names.unit, 2)}, 90% interval {number(first.lower, 2)} to "
+            f"({amount(first.estimate, names.unit, 2)} in {first.year}, 90% interval {number(first.lower, 2)} to "
             f"{number(first.upper, 2)}){''.join(f', then {known[row.station]}' for row in others)}."
         )
     return Finding(QUESTION, answer, brief)
