@@ -21,12 +21,12 @@ import pandas as pd
 from bapfate.data import read
 from bapfate.data.seasons import is_cold_season
 from bapfate.model import ModelSettings, fit, validate
-from bapfate.model.terms import Design
+from bapfate.model.terms import MEASURED, Design
 from bapfate.search import SearchSettings
 from bapfate.stats.splits import Fold, SplitSettings, blocked_folds
 from experiments.tables import markdown, real_data
 
-RECIPES = ("paper", "untuned", "flaml", "random_forest", "extra_trees")
+RECIPES = ("paper", "untuned", "flaml", "random_forest", "extra_trees", "ebm")
 DAILY = ("wroclaw", "kielce", "legionowo")
 DAILY_CODES = ("DsWroc", "SkKiel", "MzLegion")
 FEWEST_SAMPLES = 150
@@ -52,17 +52,24 @@ def other_stations():
     return tables
 
 
-def run_peer(python, samples, folds, recipe, seed):
+def peer_table(samples):
+    """The predictors with the stations' indicators, and the calendar terms."""
     design = Design.of(samples, calendar=True, station=False)
-    features, roles = design.features(design.values(samples)), np.array(design.feature_roles)
+    features, roles = design.features_of(samples), np.array(design.feature_roles)
     stations = pd.get_dummies(samples.station).to_numpy()[:, 1:]
+    predictors = np.hstack([features[:, np.isin(roles, MEASURED)], stations])
+    return predictors, features[:, roles == "calendar"]
+
+
+def run_peer(python, samples, folds, recipe, seed):
+    predictors, calendar = peer_table(samples)
     rows = np.arange(len(samples))
     with tempfile.TemporaryDirectory() as folder:
         job = Path(folder) / "job.npz"
         np.savez(
             job,
-            predictors=np.hstack([features[:, roles == "predictor"], stations]),
-            calendar=features[:, roles == "calendar"],
+            predictors=predictors,
+            calendar=calendar,
             observed=samples.observed,
             train=[np.isin(rows, fold.train) for fold in folds],
             test=[np.isin(rows, fold.test) for fold in folds],
@@ -93,7 +100,7 @@ def held_out(tables, args):
 def error(args):
     errors, coverage = held_out({name: load(name) for name in args.tables}, args)
     table = errors.T
-    table["bapfate's ratio to it"] = _geometric_mean(errors.rdiv(errors["bapfate"], axis=0))
+    table["bapfate's ratio to it"] = geometric_mean(errors.rdiv(errors["bapfate"], axis=0))
     print("Held-out MSE\n\n" + markdown(table.reset_index(names="recipe"), digits=4))
     print("\nCoverage of the 90% intervals\n\n" + markdown(coverage.reset_index(names="table")))
 
@@ -102,7 +109,7 @@ def stations(args):
     errors, coverage = held_out(other_stations(), args)
     ratios = errors[args.recipes].rdiv(errors["bapfate"], axis=0)
     table = pd.DataFrame(
-        {"ratio": _geometric_mean(ratios), "bapfate is better at": (ratios < 1).sum(), "worst": ratios.max()}
+        {"ratio": geometric_mean(ratios), "bapfate is better at": (ratios < 1).sum(), "worst": ratios.max()}
     )
     print(f"{len(errors)} stations\n\n" + markdown(table.reset_index(names="recipe")))
     spread = coverage.agg(["mean", "median", "min", "max"]).reset_index(names="over the stations")
@@ -127,7 +134,7 @@ def speed(args):
 def _papers_search(samples):
     # Next to nothing is set aside, so that both sides fit the same number of rows.
     split = SplitSettings("paper", gap_days=0, set_aside=0.002)
-    validate(samples, ModelSettings(SearchSettings("sca", 40, 840), "paper", calendar=False), split)
+    validate(samples, ModelSettings(SearchSettings("sca", 40, 840), "paper"), split)
 
 
 def _whole_study(name):
@@ -137,7 +144,7 @@ def _whole_study(name):
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
 
 
-def _geometric_mean(table):
+def geometric_mean(table):
     return np.exp(np.log(table).mean())
 
 

@@ -75,6 +75,13 @@ def extra_trees(table, observed, seed):
     return _on_medians(forest).fit(table, observed)
 
 
+def ebm(table, observed, seed):
+    """An explainable boosting machine, with interpret's defaults."""
+    from interpret.glassbox import ExplainableBoostingRegressor
+
+    return ExplainableBoostingRegressor(random_state=seed).fit(table, observed)
+
+
 def _on_medians(forest):
     from sklearn.impute import SimpleImputer
     from sklearn.pipeline import make_pipeline
@@ -82,7 +89,7 @@ def _on_medians(forest):
     return make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), forest)
 
 
-RECIPES = {recipe.__name__: recipe for recipe in (paper, untuned, flaml, random_forest, extra_trees)}
+RECIPES = {recipe.__name__: recipe for recipe in (paper, untuned, flaml, random_forest, extra_trees, ebm)}
 WITHOUT_CALENDAR = ("paper", "untuned")
 
 
@@ -90,9 +97,10 @@ def main():
     path, name, seed = sys.argv[1:]
     job = np.load(path)
     table = job["predictors"] if name in WITHOUT_CALENDAR else np.hstack([job["predictors"], job["calendar"]])
-    # Imported before the clock starts, as bapfate is.
-    import mealpy  # noqa: F401
-    import xgboost  # noqa: F401
+    if name == "paper":
+        # Imported before the clock starts, as bapfate is.
+        import mealpy  # noqa: F401
+        import xgboost  # noqa: F401
 
     predicted, seconds = np.full(len(table), np.nan), []
     for train, test in zip(job["train"], job["test"], strict=True):

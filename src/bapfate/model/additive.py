@@ -25,7 +25,9 @@ OUTLIER_DEVIATIONS = 1.6
 LEAST_RELEVANCE = 0.1
 WARM_UP_ITERATIONS = 3
 ITERATIONS = 6
-DEPARTURE_PENALTY = 4.0
+LENT_ROWS_PER_PENALTY = 200
+"""The curves of all stations together carry over best if their penalty grows with the rows."""
+DEPARTURE_PENALTY = 3.5
 """How much more a station pays to depart from its neighbours' curves than it would from flat ones."""
 
 # These bound the cost of a long and of a wide table.
@@ -39,6 +41,9 @@ class Smoothing(NamedTuple):
     """The multiple of the mean around which effects stop multiplying and start to add."""
     borrows: bool = True
     """Start from the curves of all stations together, if there are others."""
+
+    def times(self, factor: float) -> "Smoothing":
+        return self._replace(penalty=factor * self.penalty)
 
 
 SMOOTHINGS = (Smoothing(20.0, 3.0), Smoothing(80.0, 3.0), Smoothing(10.0, 0.5, borrows=False))
@@ -112,8 +117,9 @@ class AdditiveFitter:
         shared = np.zeros(basis.shape[1])
         if smoothing.borrows and self._lenders.size:
             everyone = np.column_stack([self._basis, self._lenders])
-            shared = self._weights(everyone, self._relative, 0.0, smoothing)[: len(shared)]
-            smoothing = smoothing._replace(penalty=DEPARTURE_PENALTY * smoothing.penalty)
+            stiff = smoothing.times(max(1, self._lenders.sum() / LENT_ROWS_PER_PENALTY))
+            shared = self._weights(everyone, self._relative, 0.0, stiff)[: len(shared)]
+            smoothing = smoothing.times(DEPARTURE_PENALTY)
         weights = shared + self._weights(basis, relative, basis @ shared, smoothing)
         pieces = np.split(weights[:-1], np.searchsorted(self._owners, range(1, len(self._shapes))))
         curves = tuple(one.curve(piece) for one, piece in zip(self._shapes, pieces, strict=True))

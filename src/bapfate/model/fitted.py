@@ -144,6 +144,13 @@ class Model(storage.Stored, Displayed):
     def _described(self) -> str:
         return f"{self.target.name} from {counted(len(self.design.predictors), 'predictor')}"
 
+    def _shown(self) -> dict[str, pd.DataFrame]:
+        terms = [(term.name, term.role, term.unit or "", ", ".join(term.history)) for term in self.terms]
+        return {
+            "terms": pd.DataFrame(terms, columns=["term", "role", "unit", "history"]),
+            "hyperparameters": pd.DataFrame(list(self.recipe.members)),
+        }
+
     def _contributions(self, features: np.ndarray, *, permutation: bool = False) -> pd.DataFrame:
         if permutation:
             values = permuted_values(self.ensemble, features, self.reference, self.design.owners)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 COVERAGE = 0.9
+DEVIATIONS = ndtri((1 + COVERAGE) / 2)
 ROWS_PER_BAND = 120
 MOST_BANDS = 12
 
@@ -51,7 +52,7 @@ class Spread:
         level = np.log(predicted + self.offset)
         stretch = np.where(np.abs(np.log(shortness)) > np.log(LIKE_DURATIONS), shortness, 1) ** DURATION_POWER
         down, up = (
-            np.hypot(stretch * np.interp(level, self.levels, bound), ndtri((1 + COVERAGE) / 2) * site)
+            np.hypot(stretch * np.interp(level, self.levels, bound), DEVIATIONS * site)
             for bound in (self.lower, self.upper)
         )
         lower, upper = np.exp(level - down) - self.offset, np.exp(level + up) - self.offset
@@ -61,6 +62,8 @@ class Spread:
 def site_scatter(log_levels: np.ndarray) -> float:
     """What to expect of a new station, from the levels of known ones, the predictors allowed for."""
     count = len(log_levels)
-    squares = np.sum((log_levels - log_levels.mean()) ** 2) + USUAL_SITES * USUAL_SITE_SCATTER**2
+    # A few clean stations lie so far off that a standard deviation would overstate the range of the rest.
+    own = np.quantile(np.abs(log_levels - np.median(log_levels)), COVERAGE) / DEVIATIONS
+    squares = (count - 1) * own**2 + USUAL_SITES * USUAL_SITE_SCATTER**2
     # The known stations' mean is itself uncertain.
     return float(np.sqrt(squares / (count - 1 + USUAL_SITES) * (1 + 1 / count)))

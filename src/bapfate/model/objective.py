@@ -1,6 +1,6 @@
 """Scoring candidates on inner folds, which also decide the smoothing and the boosters' weight."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,14 +20,14 @@ from bapfate.model.training import Training
 from bapfate.stats.blocks import calendar_blocks, resampled_sums
 from bapfate.stats.splits import Fold
 
-# On a few hundred rows, what is best on the inner folds is mostly luck. So a choice must hold up over
-# bootstrap draws of their blocks of time. The shares were chosen on 26 Polish B[a]P records.
+WEIGHTS = np.linspace(0, 1, 11).round(1)
+
+# On a few hundred rows, what is best on the inner folds is mostly luck, and at 26 Polish B[a]P stations
+# following it did harm. So the plain choice gives way only to a gain of so many standard errors.
 DRAWS = 200
-CLEAR_SHARE = 0.95
-"""Of the draws, in which another smoothing must beat the usual one."""
-WEIGHTS = np.linspace(0, 1, 11)
-WEIGHT_QUANTILE = 0.25
-"""Of the weights that are best in each draw."""
+CLEAR_GAIN = 2.5
+AMPLE_ROWS = 400
+"""With fewer, the gain must be as many times clearer."""
 
 
 class RunningMedianPruner(BasePruner):
@@ -113,10 +113,7 @@ class Objective:
             pairs = zip(self._stages, margins, strict=True)
             return np.concatenate([stage.predicted(weight * margin) for stage, margin in pairs])
 
-        weight = 1.0
-        if self._smoothing:
-            best = WEIGHTS[self._errors_by_draw([predicted(one) for one in WEIGHTS]).argmin(axis=1)]
-            weight = round(float(np.quantile(best, WEIGHT_QUANTILE, method="lower")), 1)
+        weight = float(WEIGHTS[self._clearly_best(map(predicted, WEIGHTS))]) if self._smoothing else 1.0
         members = tuple(entry.trial.params for entry in self._winners)
         return Recipe(self._space, members, self._smoothing, weight), predicted(weight)
 
@@ -143,12 +140,14 @@ class Objective:
             return [(one, trainings[fold].scale * np.exp(one(tests[fold]))) for one in fits]
 
         by_smoothing = list(zip(*in_threads(try_all, range(len(tests)), self._workers), strict=True))
-        errors = self._errors_by_draw([np.concatenate([level for _, level in fits]) for fits in by_smoothing])
-        eligible = np.flatnonzero((errors <= errors[:, :1]).mean(axis=0) >= CLEAR_SHARE)
-        best = min(eligible, key=lambda one: errors[:, one].mean(), default=0)
+        best = self._clearly_best(np.concatenate([level for _, level in fits]) for fits in by_smoothing)
         return SMOOTHINGS[best], list(by_smoothing[best])
 
-    def _errors_by_draw(self, predictions: Sequence[np.ndarray]) -> np.ndarray:
-        """Draws × predictions."""
-        errors = (np.column_stack(predictions) - self.observed[:, None]) ** 2
-        return resampled_sums(errors, self._blocks, DRAWS, np.random.default_rng(0))
+    def _clearly_best(self, predictions: Iterable[np.ndarray]) -> int:
+        """The place of the best predictions if they beat the first ones over blocks of time, or else 0."""
+        errors = (np.column_stack(list(predictions)) - self.observed[:, None]) ** 2
+        best = int(errors.sum(axis=0).argmin())
+        plain, rival = resampled_sums(errors[:, [0, best]], self._blocks, DRAWS, np.random.default_rng(0)).T
+        gains = np.divide(plain - rival, plain, out=np.zeros(DRAWS), where=plain > 0)
+        needed = CLEAR_GAIN * max(1, AMPLE_ROWS / len(errors))
+        return best if gains.mean() > needed * gains.std() else 0

@@ -134,10 +134,6 @@ def validate(
     )
 
 
-def label_trials(models: dict[str, Model]) -> pd.DataFrame:
-    return labelled_trials({fold: model.trials for fold, model in models.items()})
-
-
 def _seen_rows(fold: Fold) -> tuple[np.ndarray, Fold | None]:
     """All that tuning may see and, where the split names them, the fitting and scoring rows among those."""
     if fold.selection is None:
