@@ -50,7 +50,9 @@ def cases(kind, half, folder):
             yield f"{station}_{target}", path, {"target": target, "predictors": "weather"}
     elif kind == "pollutants":
         for name, samples in other_stations().items():
-            samples.to_frame()[[*KEYS, samples.target, *samples.predictors]].to_csv(folder / f"{name}.csv", index=False)
+            samples.to_frame()[[*KEYS, samples.target, *samples.predictors]].to_csv(
+                folder / f"{name}.csv", index=False
+            )
             yield name, folder / f"{name}.csv", {}
     else:
         for name, days in records(half).items():
@@ -91,7 +93,9 @@ def ratios(kind, args, folder):
         table = table.merge(theirs[[*KEYS, "predicted"]].rename(columns={"predicted": "the release"}))
         rivals = table.columns.intersection(["the release", "its additive part", "ExtraTrees"])
         errors = (table[["predicted", *rivals]].sub(table["observed"], axis=0) ** 2).mean()
-        rows[name] = (errors["predicted"] / errors[rivals]).to_dict() | {"coverage": validation.metrics["coverage"]}
+        rows[name] = (errors["predicted"] / errors[rivals]).to_dict() | {
+            "coverage": validation.metrics["coverage"]
+        }
     return pd.DataFrame(rows).T
 
 
@@ -99,7 +103,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("release", type=Path, help="a checkout of commit 8237170")
     parser.add_argument("kinds", nargs="+", choices=["records", "network", "pollutants", "hourly"])
-    parser.add_argument("--half", choices=list(HOURLY), default="report", help="methods were chosen on 'choose'")
+    parser.add_argument(
+        "--half", choices=list(HOURLY), default="report", help="methods were chosen on 'choose'"
+    )
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the release's predictions")
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
@@ -109,8 +115,14 @@ def main():
         for kind in args.kinds:
             table = ratios(kind, args, folder)
             table.to_csv(folder / f"{kind}.ratios.csv")
-            summary = pd.DataFrame({"geometric mean": geometric_mean(table), "lowest": table.min(), "highest": table.max()})
-            print(f"\n{kind}, {len(table)} stations\n\n" + markdown(summary.reset_index(names="MSE over that of")), flush=True)
+            summary = pd.DataFrame(
+                {"geometric mean": geometric_mean(table), "lowest": table.min(), "highest": table.max()}
+            )
+            print(
+                f"\n{kind}, {len(table)} stations\n\n"
+                + markdown(summary.reset_index(names="MSE over that of")),
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

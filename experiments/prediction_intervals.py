@@ -8,14 +8,14 @@ import sys
 import numpy as np
 import pandas as pd
 
-from bapfate.model import ModelSettings, fit
+from bapfate.model import ModelSettings, fit, validate
 from bapfate.search import SearchSettings
 from experiments.real_records import DAILY_TABLES, records, samples_of
 from experiments.tables import markdown
 
 SETTINGS = ModelSettings(SearchSettings(population=4, budget=8))
-LENGTHS = (1, 7, 14, 28)
-FEWEST_DAYS = 700
+LENGTHS = (1, 7)
+FEWEST_DAYS = 300
 
 
 def covered(model, samples, caution=""):
@@ -25,40 +25,44 @@ def covered(model, samples, caution=""):
 
 
 def pooled(days, length):
-    """The measured days as samples of so many days, each with the mean of its measurements."""
-    if length > 1:
-        groups = days["bap"].groupby(np.arange(len(days)) // length)
-        days = days.assign(bap=groups.transform("mean").where(groups.transform("count") > length / 2))
-    return samples_of(days)
+    """As a laboratory would publish pools of so many days: their mean, on each day that was measured."""
+    means = days["bap"].groupby(np.arange(len(days)) // length).transform("mean")
+    return samples_of(days.assign(bap=means.where(days["bap"].notna())))
 
 
 def by_length(half):
-    """Daily records: fitted on the first two thirds at one length, and asked about the rest at another."""
+    """Daily records, fitted on samples of one length and asked about held-out periods at another."""
     inside = {}
     for days in records(half).values():
-        if (days["bap"].diff().abs() > 0).sum() < FEWEST_DAYS * 0.7:
+        is_daily = (days["bap"].diff().abs() > 0) & (days["bap"].diff(-1).abs() > 0)
+        if is_daily.sum() < FEWEST_DAYS:
             continue
-        cut = days["bap"].dropna().index[2 * days["bap"].count() // 3]
-        samples = {length: pooled(days, length) for length in LENGTHS}
+        samples = {length: pooled(days.assign(bap=days["bap"].where(is_daily)), length) for length in LENGTHS}
         for length, one in samples.items():
-            if (earlier := one.end <= cut).sum() < 24:
-                continue
-            model = fit(one.take(earlier), SETTINGS, workers=1)
-            for asked in {1, min(length, 7), 7}:
-                later = samples[asked].take(samples[asked].start >= cut)
-                inside.setdefault(f"{length}-day samples, asked about {asked}", []).append(covered(model, later))
+            for fold in validate(one, SETTINGS, workers=1).folds:
+                first, last = one.start[fold.test].min(), one.end[fold.test].max()
+                for asked, rows in samples.items():
+                    held_out = rows.take((rows.start >= first) & (rows.end <= last))
+                    case = f"{length}-day samples, asked about {asked}-day rows"
+                    inside.setdefault(case, []).append(covered(fold.model, held_out))
     return inside
 
 
 def by_town(half):
     """Fitted on this half's stations, alone or together, and asked about the other half's."""
     ours, theirs = (
-        samples_of(pd.concat(days.assign(station=name) for name, days in records(one).items() if name not in DAILY_TABLES))
+        samples_of(
+            pd.concat(
+                days.assign(station=name) for name, days in records(one).items() if name not in DAILY_TABLES
+            )
+        )
         for one in (half, {"choose": "report", "report": "choose"}[half])
     )
     alone = (fit(ours.take(np.asarray(ours.station == name)), SETTINGS, workers=1) for name in ours.stations)
     return {
-        "a network, asked about other towns": [covered(fit(ours, SETTINGS, workers=1), theirs, "unseen station")],
+        "a network, asked about other towns": [
+            covered(fit(ours, SETTINGS, workers=1), theirs, "unseen station")
+        ],
         "one station, asked about other towns": [covered(model, theirs, "unseen station") for model in alone],
     }
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from bapfate.data.simulated import simulate_daily
@@ -17,10 +19,12 @@ def quick():
 
 @pytest.fixture(scope="session")
 def model(station, quick):
-    return fit(station, quick, workers=1)
+    """With its boosters in full, whatever the inner folds made of them."""
+    tuned = fit(station, quick, workers=1)
+    return replace(tuned, recipe=replace(tuned.recipe, weight=1.0)).refit(station)
 
 
 @pytest.fixture(scope="session")
 def paper_model(station):
-    settings = ModelSettings(SearchSettings(population=2, budget=2), space="paper", calendar=False)
+    settings = ModelSettings(SearchSettings(population=2, budget=2), space="paper")
     return fit(station, settings, workers=1)

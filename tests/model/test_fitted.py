@@ -127,7 +127,8 @@ def test_awkward_tables_give_ordered_finite_forecasts(quick, rows, power, zeros,
 
 def test_the_targets_unit_does_not_matter(station, quick, model):
     in_picograms = replace(station, values=station.values.assign(**{station.target: 1024 * station.observed}))
-    assert fit(in_picograms, quick).predict(station) == pytest.approx(1024 * model.predict(station))
+    pd.testing.assert_series_equal(fit(in_picograms, quick).trials["score"], 1024**2 * model.trials["score"])
+    assert model.refit(in_picograms).predict(station) == pytest.approx(1024 * model.predict(station))
 
 
 def test_a_target_that_is_no_concentration_is_refused(station):

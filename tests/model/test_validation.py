@@ -19,6 +19,15 @@ def validation(station, quick):
     return validate(station, quick, workers=1)
 
 
+def extra_trees_mse(samples, validation):
+    table, predicted = samples.values[list(samples.predictors)], np.zeros(len(samples))
+    for fold in validation.folds:
+        trees = ExtraTreesRegressor(50, min_samples_leaf=2, max_features=0.5, random_state=0)
+        trees.fit(table.iloc[fold.train], samples.observed[fold.train])
+        predicted[fold.test] = trees.predict(table.iloc[fold.test])
+    return np.mean((predicted - samples.observed) ** 2)
+
+
 def with_target(samples, observed):
     return replace(samples, values=samples.values.assign(**{samples.target: observed}))
 
@@ -44,33 +53,45 @@ def test_workers_never_change_a_result(station, quick, validation, model):
     in_parallel = validate(station, quick, workers=8)
     pd.testing.assert_frame_equal(in_parallel.predictions, validation.predictions, check_exact=True)
     pd.testing.assert_frame_equal(in_parallel.trials, validation.trials, check_exact=True)
-    assert np.array_equal(fit(station, quick, workers=3).predict(station), model.predict(station))
-    assert not np.array_equal(fit(station, quick, seed=1).predict(station), model.predict(station))
+    pd.testing.assert_frame_equal(fit(station, quick, workers=3).trials, model.trials, check_exact=True)
+    assert np.array_equal(model.refit(station, workers=3).predict(station), model.predict(station))
+    assert not np.array_equal(model.refit(station, seed=1).predict(station), model.predict(station))
 
 
 def test_the_model_beats_the_seasonal_mean_and_extra_trees(station, validation):
-    table = station.values[list(station.predictors)]
-    peer = np.zeros(len(station))
-    for fold in validation.folds:
-        trees = ExtraTreesRegressor(50, min_samples_leaf=2, max_features=0.5, random_state=0)
-        peer[fold.test] = trees.fit(table.iloc[fold.train], station.observed[fold.train]).predict(
-            table.iloc[fold.test]
-        )
-    assert validation.metrics["skill"] > 0.6
-    assert validation.metrics["mse"] < 0.95 * np.mean((peer - station.observed) ** 2)
+    low, high = validation.skill_interval
+    assert 0.5 < low < validation.metrics["skill"] < high < 1
+    assert validation.beats_season
+    assert validation.metrics["mse"] < 0.95 * extra_trees_mse(station, validation)
     assert 0.87 <= validation.metrics["coverage"] <= 0.95
+
+
+def test_boosters_find_a_planted_threshold_and_stay_out_of_a_smooth_response(quick):
+    rng = np.random.default_rng(0)
+    values = pd.DataFrame(rng.normal(size=(900, 3)), columns=list("abc"))
+    smooth = np.exp(0.4 * values["a"] + 0.25 * rng.normal(size=900))
+    plain, planted = (
+        validate(samples_from(values.assign(bap=bap)), quick, SplitSettings(folds=2), workers=1)
+        for bap in (smooth, smooth * np.where((values["b"] > 0) & (values["c"] > 0), 3, 1))
+    )
+    assert plain.ablation["full"] == plain.ablation["additive"] < plain.ablation["seasonal_mean"]
+    assert not plain.boosters_help
+    assert planted.summary()["ablation"]["full"] < 0.7 * planted.ablation["additive"]
+    assert planted.boosters_help
 
 
 def test_no_signal_gives_no_skill(quick):
     noise = autocorrelated(np.random.default_rng(3), (600, 9), 0.6)
     values = pd.DataFrame(noise[:, 1:]).add_prefix("x").assign(bap=np.exp(noise[:, 0]))
-    assert validate(samples_from(values), quick, workers=1).metrics["r2"] < 0.02
+    result = validate(samples_from(values), quick, workers=1)
+    assert result.metrics["r2"] < 0.02
+    assert result.ablation["full"] == result.ablation["additive"]
 
 
 def test_the_papers_scores_are_those_of_a_plain_xgboost_loop(station):
     samples = replace(station, predictors=tuple(name for name in station.predictors if name != "WD"))
     split = SplitSettings("paper")
-    result = validate(samples, ModelSettings(SearchSettings(population=3, budget=6), "paper", False), split)
+    result = validate(samples, ModelSettings(SearchSettings(population=3, budget=6), "paper"), split)
     (fold,) = make_folds(samples, split)
     table, observed = samples.values[list(samples.predictors)].to_numpy(), samples.observed
     for trial in result.trials.to_dict("records"):
@@ -103,8 +124,14 @@ def test_the_station_is_a_term_unless_stations_are_held_out(quick):
         assert any(term.role == "station" for term in terms) == expected
 
 
-def test_real_measurements_are_predicted_better_than_by_any_peer(real_data):
-    result = validate(read(real_data / "bap" / "wroclaw.csv"))
-    extra_trees_mse = 7.81
-    assert result.metrics["mse"] < 0.95 * extra_trees_mse
+def test_the_papers_space_takes_the_measured_predictors_alone_unless_told_otherwise(station):
+    plain, timed = (ModelSettings(space="paper", calendar=one).design(station) for one in (None, True))
+    assert [column for term in plain.terms for column in term.columns] == list(station.predictors)
+    assert "day of year" in [term.name for term in timed.terms]
+
+
+def test_real_measurements_are_predicted_better_than_by_extra_trees(real_data, quick):
+    samples = read(real_data / "bap" / "wroclaw.csv")
+    result = validate(samples, quick, workers=1)
+    assert result.metrics["mse"] < 0.95 * extra_trees_mse(samples, result)
     assert 0.87 <= result.metrics["coverage"] <= 0.93

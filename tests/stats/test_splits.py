@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from bapfate.data.simulated import samples_from
 from bapfate.errors import InputError
 from bapfate.stats.blocks import calendar_blocks, resample_blocks
-from bapfate.stats.splits import SplitSettings, make_folds
+from bapfate.stats.splits import SplitSettings, inner_folds, make_folds
 
 DAY = np.timedelta64(1, "D")
 
@@ -76,3 +78,17 @@ def test_blocks_keep_simultaneous_samples_together_and_are_drawn_whole():
     assert (copies == copies[:, :1]).all()
     assert copies.sum() == len(blocks)
     assert copies.max() > 1
+
+
+def test_inner_folds_keep_a_week_from_their_test_rows_and_never_part_a_day():
+    samples = samples_from(pd.DataFrame({"bap": np.arange(3 * 301)}), stations=3)
+    for fold in inner_folds(samples, 3):
+        apart = np.abs(samples.start[fold.train][:, None] - samples.start[fold.test])
+        assert apart.min() == np.timedelta64(8, "D")
+
+
+def test_stations_of_one_town_are_held_out_together():
+    samples = samples_from(pd.DataFrame({"bap": np.arange(4 * 30)}), stations=4)
+    places = dict(zip(samples.stations, [(50, 20), (52, 20), (50.01, 20), (54, 20)], strict=True))
+    folds = make_folds(replace(samples, coordinates=places), SplitSettings("station"))
+    assert sorted(sorted(set(samples.station.codes[fold.test])) for fold in folds) == [[0, 2], [1], [3]]

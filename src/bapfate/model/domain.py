@@ -20,7 +20,6 @@ NEAR = 1.5
 TEMPERATURE_SCALES = {
     "°F": lambda value: (value - 32) / 1.8,
     "K": lambda value: value - 273.15,
-    "tenths of a degree": lambda value: value / 10,
     "°C": lambda value: value * 1.8 + 32,
     "°C, not K": lambda value: value + 273.15,
 }

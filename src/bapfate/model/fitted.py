@@ -80,6 +80,11 @@ class Model(storage.Stored, Displayed):
         """Those of the best candidate."""
         return self.recipe.members[0]
 
+    @property
+    def borrows(self) -> bool:
+        """Whether its curves start from those of the other stations in its files."""
+        return self.design.uses_neighbours and bool(self.recipe.smoothing and self.recipe.smoothing.borrows)
+
     def term_values(self, data: Measurements) -> pd.DataFrame:
         """A column per term, then one for each term of the weather's history."""
         return self.design.values(data)
@@ -177,7 +182,7 @@ class Model(storage.Stored, Displayed):
 
     def _is_unseen(self, data: Measurements) -> np.ndarray:
         """A file that names no station is taken to come from the model's own, if that has only one."""
-        if data.stations == [data.name] and len(self.design.stations) == 1:
+        if not data.named and len(self.design.stations) == 1:
             return np.zeros(len(data), dtype=bool)
         return ~data.station.isin(self.design.stations)
 

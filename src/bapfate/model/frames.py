@@ -23,7 +23,7 @@ def split_off_times(table: Any) -> tuple[Any, np.ndarray | None]:
         return table, None
     dated = [name for name, column in table.items() if pd.api.types.infer_dtype(column) in DATE_TYPES]
     require(
-        len(dated) <= 1, f"X has several columns of dates ({shortlist(map(str, dated))}). Keep the start."
+        len(dated) <= 1, f"X has several columns of dates ({shortlist([str(one) for one in dated])}). Keep the start."
     )
     if not dated and not isinstance(table.index, pd.DatetimeIndex):
         return table, None
@@ -46,6 +46,7 @@ def as_measurements(
         censored=pd.DataFrame(index=range(len(table))),
         columns={name: describe_column(name, split_unit(name)[1]) for name in table},
         name="X",
+        named=False,
     )
     return replace(data, history=derive_history(data)), np.argsort(order)
 

@@ -17,8 +17,8 @@ STAGES = {"seasonal_mean": "seasonal_mean", "additive": "additive", "full": "pre
 @dataclass(frozen=True, eq=False)
 class Scores:
     metrics: dict[str, float]
-    ablation: dict[str, float]
-    """The MSE of the seasonal mean, of the additive part alone, and of the full model."""
+    stage_metrics: dict[str, dict[str, float]]
+    """Of the seasonal mean, of the additive part alone, and of the full model."""
     skill_interval: tuple[float, float] | None
     """The middle 95% over bootstrap draws of blocks of time. None if the record is too short."""
     beats_season: bool
@@ -26,17 +26,25 @@ class Scores:
     boosters_help: bool
     """So does the like interval of the full model's gain over its additive part."""
 
+    @property
+    def ablation(self) -> dict[str, float]:
+        return {stage: metrics["mse"] for stage, metrics in self.stage_metrics.items()}
+
     @staticmethod
     def of(predictions: pd.DataFrame, blocks: np.ndarray) -> "Scores":
+        observed = predictions["observed"]
         errors = pd.DataFrame(
-            {stage: (predictions[column] - predictions["observed"]) ** 2 for stage, column in STAGES.items()}
+            {stage: (predictions[column] - observed) ** 2 for stage, column in STAGES.items()}
         )
         over_season, over_additive = (
             _gain_interval(errors[["full", stage]], blocks) for stage in ("seasonal_mean", "additive")
         )
         return Scores(
             _metrics(predictions),
-            {stage: float(errors[stage].mean()) for stage in STAGES},
+            {
+                stage: score(observed.to_numpy(), predictions[column].to_numpy())
+                for stage, column in STAGES.items()
+            },
             over_season,
             beats_season=over_season is not None and over_season[0] > 0,
             boosters_help=over_additive is not None and over_additive[0] > 0,

@@ -42,7 +42,7 @@ def studies_of(run: str | PathLike | pd.DataFrame) -> dict[str, optuna.Study]:
     else:
         path = Path(run) / "trials.csv"
         require(path.is_file(), f"{run} holds no trials.csv. Name a run whose steps included model.")
-        table = pd.read_csv(path, dtype={"fold": str}, float_precision="round_trip")
+        table = pd.read_csv(path, dtype={"fold": str})
     distributions = _distributions(table)
     return {
         str(fold): _study(str(fold), rows, distributions) for fold, rows in table.groupby("fold", sort=False)

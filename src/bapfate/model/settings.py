@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 from bapfate.data.samples import Samples
 from bapfate.model.spaces import SPACES, UNTUNED, Space
 from bapfate.model.terms import Design
+from bapfate.model.training import can_borrow
 from bapfate.search import SearchSettings
 from bapfate.settings import Settings
 
@@ -35,5 +36,5 @@ class ModelSettings(Settings):
             SPACES[self.space].enriched if switch is None else switch
             for switch in (self.calendar, self.history, self.neighbours)
         )
-        borrows = neighbours and self.search_space.log_link and samples.neighbours is not None
+        borrows = neighbours and self.search_space.log_link and can_borrow(samples)
         return Design.of(samples, calendar=calendar, station=station, history=history, neighbours=borrows)

@@ -34,7 +34,7 @@ class Training:
 
     @classmethod
     def of(cls, samples: Samples, design: Design) -> Self:
-        lent = _lent(samples, design) if design.uses_neighbours and len(samples) < MOST_LENT_ROWS else None
+        lent = _lent(samples, design) if design.uses_neighbours else None
         return cls(design.features_of(samples), samples.observed, design.feature_roles, lent)
 
     @cached_property
@@ -46,6 +46,10 @@ class Training:
     def relative(self) -> np.ndarray:
         """The target as the additive part, and the trees over it, learn it."""
         return np.maximum(self.observed, 0) / self.scale
+
+
+def can_borrow(samples: Samples) -> bool:
+    return samples.neighbours is not None and len(samples) < MOST_LENT_ROWS
 
 
 def _lent(samples: Samples, design: Design) -> Lent | None:

@@ -30,10 +30,13 @@ def draw_agreement(figure: Figure, table: pd.DataFrame, *, label: str) -> None:
             ends = np.array([low / 1.3, high * 1.3])
         else:
             ends = np.array([min(low, 0), high]) + np.array([-0.02, 0.04]) * (high - min(low, 0) or 1)
-        axes.plot(ends, ends, color=style.INK, lw=0.7)
-        axes.plot(ends, np.outer(ends, [0.5, 2]), color=style.GREY, lw=0.6, ls="--")
-        axes.set(xlim=ends, ylim=ends, xlabel=f"Observed {label}", ylabel=f"Predicted {label}")
+        axes.plot(ends, ends, color=style.INK, lw=0.7, label="Perfect agreement")
+        axes.plot(
+            ends, np.outer(ends, [0.5, 2]), color=style.GREY, lw=0.6, ls="--", label=["A factor of two", "_"]
+        )
+        axes.set(xlim=ends, ylim=ends, xlabel=f"{label}, measured", ylabel=f"{label}, predicted")
         axes.set_title("Logarithmic axes" if logarithmic else "Linear axes")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
 
 
 def draw_convergence(figure: Figure, table: pd.DataFrame) -> None:

@@ -1,37 +1,36 @@
-"""The model: how well it predicts what it has not seen."""
+"""The model: how well it predicts what it has not seen, and which of its parts does the work."""
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from bapfate.data.names import counted
 from bapfate.model import Validation
+from bapfate.model.scores import BOOTSTRAP_DRAWS
 from bapfate.report import style, wording
 from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
 from bapfate.report.charts.model import draw_agreement
+from bapfate.report.names import names_of
 from bapfate.report.sections import tuning
 from bapfate.report.sections.series import series_chart
 from bapfate.report.wording import amount, fixed, percent
-from bapfate.stats.blocks import calendar_blocks, resample_blocks
 from bapfate.stats.calendar import has_two_years
-from bapfate.stats.metrics import LABELS, score, skill
+from bapfate.stats.metrics import LABELS
 from bapfate.stats.splits import default_gap_days
 from bapfate.study import Study
 
-BOOTSTRAP_DRAWS = 1000
+QUESTION = "How far can this be trusted?"
 SKILL_METHOD = (
     "Skill is the share of the seasonal mean's squared error that the model removes on held-out samples; "
     f"its interval comes from {BOOTSTRAP_DRAWS:,} bootstrap draws of blocks of calendar time."
 )
-MAIN_METRICS = ("r2", "rmse", "mae", "fac2")
 IN_TARGET_UNITS = ("rmse", "mae", "mb", "mge")
 UNSEEN = {
-    "blocked": "On periods that it had not seen",
+    "blocked": "On periods it had not seen",
     "chronological": "On the latest period, which it had not seen",
     "paper": "On the latest period, which neither fitting nor tuning saw",
     "random": "On randomly held-out samples",
-    "station": "At stations that it had not seen",
+    "station": "At stations it had not seen",
 }
 
 
@@ -39,30 +38,52 @@ def sections(study: Study) -> list[Section]:
     validation = study.validation
     if validation is None:
         return []
-    interval = skill_interval(study, validation)
-    scores = _scores(study, validation)
+    as_in_paper = study.settings.split.kind == "paper"
     blocks: list[Block] = [
-        Paragraph(
-            f"{_protocol(study, validation)} The yardstick is the seasonal mean: the usual level for "
-            "the time of year, learnt from the same training rows."
-        ),
-        *(Paragraph(note, aside=True) for note in validation.notes),
-        Table(scores.loc[list(MAIN_METRICS)], _scores_caption(validation)),
+        Paragraph(_what_does_the_work(study, validation)),
+        _ablation(study, validation),
         series_chart(study),
-        Details("Observed against predicted", _agreement_blocks(study, validation)),
-        Details("All scores, and scores by fold", [Table(scores), *_breakdowns(validation)]),
-        Details("Tuning and hyperparameters", tuning.blocks(study)),
+        Details("Predicted against measured", _agreement_blocks(study, validation)),
+        Details(
+            "How it was tested, and all scores",
+            [
+                Paragraph(" ".join([_protocol(study, validation), *validation.notes])),
+                _scores(study, validation),
+                *_breakdowns(validation),
+            ],
+        ),
     ]
     return [
         Section(
             "The model",
-            blocks,
-            findings=[Finding("How well can it be predicted?", _answer(study, validation, interval))],
+            blocks + tuning.blocks(study) if as_in_paper else blocks,
+            findings=[_finding(study, validation)],
             limits=_limits(study),
             methods=[*tuning.methods(study), _protocol(study, validation), SKILL_METHOD],
-            references=tuning.REFERENCES,
+            references=tuning.references(study),
+            appendix=[] if as_in_paper else tuning.blocks(study),
         )
     ]
+
+
+def _finding(study: Study, validation: Validation) -> Finding:
+    metrics, names = validation.metrics, names_of(study)
+    fit = f"R² {fixed(metrics['r2'])}"
+    if validation.beats_season:
+        against = f"{percent(metrics['skill'])} less squared error than the season alone"
+    elif metrics["skill"] > 0:
+        against = "a lead over the season alone that could be chance"
+    else:
+        against = "no better than the season alone"
+    answer = (
+        f"{UNSEEN[study.settings.split.kind]}, the model misses {names.target} by "
+        f"{amount(metrics['mae'], names.unit, 2)} on average ({fit}): {against}."
+    )
+    if validation.selection:
+        answer += f" The paper's selection score, which flatters, is R² {fixed(validation.selection['r2'])}."
+    else:
+        answer += f" Its 90% intervals hold {percent(metrics['coverage'])} of those samples."
+    return Finding(QUESTION, answer, f"Held-out {fit}: {against}.")
 
 
 def _limits(study: Study) -> list[str]:
@@ -70,44 +91,37 @@ def _limits(study: Study) -> list[str]:
     if kind == "random":
         return ["Random splits flatter a model, since neighbouring samples are alike."]
     if kind != "station" and not has_two_years(study.samples):
-        return ["The seasonal mean has not always seen the season that it predicts, and is easy to beat."]
+        return ["With under two years of samples, the season alone is an easy rival for the model to beat."]
     return []
 
 
-def skill_interval(study: Study, validation: Validation) -> tuple[float, float]:
-    """The middle 95% of the skill over bootstrap draws of whole blocks of time."""
-    table, blocks = validation.predictions, calendar_blocks(study.samples.take(validation.rows))
-    errors = table[["predicted", "seasonal_mean"]].sub(table["observed"], axis=0) ** 2
-    by_block, rng = errors.groupby(blocks).sum().to_numpy(), np.random.default_rng(0)
-    each = np.arange(len(by_block))
-    model, seasonal = np.transpose(
-        [by_block[resample_blocks(each, rng)].sum(axis=0) for _ in range(BOOTSTRAP_DRAWS)]
+def _what_does_the_work(study: Study, validation: Validation) -> str:
+    if not validation.beats_season or validation.skill_interval is None:
+        return "The model does not clearly beat the seasonal mean, the usual level for the time of year."
+    low, high = map(percent, validation.skill_interval)
+    lead = (
+        f"The model removes {percent(validation.metrics['skill'])} (95% interval {low} to {high}) of the "
+        "squared error of the seasonal mean, the usual level for the time of year."
     )
-    if len(each) < 3 or not seasonal.all():
-        return np.nan, np.nan
-    low, high = np.quantile(1 - model / seasonal, [0.025, 0.975])
-    return float(low), float(high)
+    gain = percent(1 - validation.ablation["full"] / validation.ablation["additive"])
+    if not study.settings.model.search_space.log_link:
+        verdict = f"errs {gain} less" if validation.boosters_help else "does no better"
+        return f"{lead} XGBoost {verdict} than a smooth curve for each predictor."
+    if validation.boosters_help:
+        return f"{lead} XGBoost's trees remove {gain} of the error that its smooth curves leave."
+    return f"{lead} Its smooth curves do that work: XGBoost's trees add nothing clear here."
 
 
-def _answer(study: Study, validation: Validation, interval: tuple[float, float]) -> str:
-    metrics, unit = validation.metrics, study.samples.columns[study.samples.target].unit
-    answer = (
-        f"{UNSEEN[study.settings.split.kind]}, the model scores R² {fixed(metrics['r2'])} and misses by "
-        f"{amount(metrics['mae'], unit, 2)} on average. "
-    )
-    gain = f"Its squared error is {percent(metrics['skill'])} below that of the seasonal mean"
-    if not metrics["skill"] > 0:
-        answer += "It does no better than the seasonal mean."
-    elif interval[0] > 0:
-        answer += f"{gain} (95% interval {percent(interval[0])} to {percent(interval[1])})."
-    else:
-        answer += f"{gain}, which could be chance."
-    if validation.selection:
-        answer += (
-            f" The paper's protocol gives a selection score of R² {fixed(validation.selection['r2'])}, "
-            "on the rows that chose the model."
-        )
-    return answer
+def _ablation(study: Study, validation: Validation) -> Table:
+    full = "Curves and trees" if study.settings.model.search_space.log_link else "XGBoost (the model)"
+    stages = {"seasonal_mean": "Seasonal mean", "additive": "Smooth curves", "full": full}
+    unit = names_of(study).unit
+    rmse = f"RMSE ({unit})" if unit else "RMSE"
+    rows = [
+        {"Prediction by": label, rmse: scores["rmse"], "R²": scores["r2"]}
+        for label, scores in ((stages[stage], scores) for stage, scores in validation.stage_metrics.items())
+    ]
+    return Table(pd.DataFrame(rows), f"On {counted(len(validation.rows), 'held-out sample')}.", {"R²": fixed})
 
 
 def _protocol(study: Study, validation: Validation) -> str:
@@ -136,65 +150,47 @@ def _protocol(study: Study, validation: Validation) -> str:
     )
 
 
-def _scores(study: Study, validation: Validation) -> pd.DataFrame:
+def _scores(study: Study, validation: Validation) -> Table:
     """A row for each metric, indexed by its key."""
-    table, unit = validation.predictions, study.samples.columns[study.samples.target].unit
+    unit, caption = names_of(study).unit, f"Scores on {counted(len(validation.rows), 'held-out sample')}."
     columns = {
         "Model, held out": validation.metrics,
-        "Seasonal mean, held out": score(table["observed"].to_numpy(), table["seasonal_mean"].to_numpy()),
+        "Seasonal mean, held out": validation.stage_metrics["seasonal_mean"],
     }
-    if validation.selection:
-        columns["Model, selection score"] = validation.selection
-    frame = pd.DataFrame(columns).reindex([key for key in LABELS if key in validation.metrics and key != "n"])
+    if selection := validation.selection:
+        columns["Model, selection score"] = selection
+        caption += f" The selection score is on the {selection['n']:,.0f} others that chose the model."
+    frame = pd.DataFrame(columns).reindex([key for key in LABELS if key != "n"])
     labels = LABELS | {"fac2": "Share within a factor of two (FAC2)"}
     names = [labels[key] + (f" ({unit})" if unit and key in IN_TARGET_UNITS else "") for key in frame.index]
     frame.insert(0, "Score", names)
-    return frame
-
-
-def _scores_caption(validation: Validation) -> str:
-    caption = f"Scores on {counted(len(validation.rows), 'held-out sample')}."
-    if validation.selection:
-        caption += (
-            f" The selection score is on the {validation.selection['n']:,.0f} others that chose the model."
-        )
-    return caption
+    return Table(frame, caption)
 
 
 def _agreement_blocks(study: Study, validation: Validation) -> list[Block]:
-    table, target = validation.predictions, study.samples.columns[study.samples.target]
-    caption = "Held-out samples. The solid line is perfect agreement, the dashed ones a factor of two."
+    table, names = validation.predictions, names_of(study)
+    caption = f"Predicted against measured {names.target}, on held-out samples."
     drawn = table.iloc[style.thin(len(table))]
     if (drawn[["observed", "predicted"]] <= 0).any(axis=None):
         caption += " Logarithmic axes leave out values of 0 and less."
-    draw = partial(draw_agreement, label=style.shorten(target.label, 30))
-    return [
-        Chart("observed_predicted", caption + style.thinning_note(len(table)), drawn, draw, height=3.3),
-        Paragraph(
-            f"{percent(validation.metrics['coverage'])} of the held-out samples lie inside their 90% "
-            "prediction interval (lower and upper in predictions.csv)."
-        ),
-    ]
+    draw = partial(draw_agreement, label=names.with_unit())
+    return [Chart("observed_predicted", caption + style.thinning_note(len(table)), drawn, draw, height=3.4)]
 
 
 def _breakdowns(validation: Validation) -> list[Table]:
     """Scores by fold and by station, since an overall score can hide a bad one."""
-    table, tables = validation.predictions, []
+    tables = []
     for key in ("fold", "station"):
-        if table[key].nunique() > 1:
-            frame = pd.DataFrame([{key.title(): name, **_row(rows)} for name, rows in table.groupby(key)])
-            formats = {"R²": fixed, "Skill": fixed}
+        if validation.predictions[key].nunique() > 1:
+            scores = validation.scores_by(key)
+            headers = {key: key.title(), "r2": "R²", "skill": "Skill", "rmse": "RMSE", "mb": LABELS["mb"]}
+            headers |= {"observed_mean": "Measured mean", "n": "Samples", "start": "From", "end": "To"}
+            frame = scores[list(headers)].astype({"n": int}).rename(columns=headers)
+            frame["To"] -= pd.Timedelta(seconds=1)
+            formats = {"R²": fixed, "Skill": fixed, "From": _day, "To": _day}
             tables.append(Table(frame, f"Held-out scores by {key}.", formats, sortable=len(frame) > 5))
     return tables
 
 
-def _row(rows: pd.DataFrame) -> dict[str, object]:
-    observed, predicted, seasonal = rows[["observed", "predicted", "seasonal_mean"]].to_numpy().T
-    metrics = score(observed, predicted)
-    return {
-        "Period": wording.period(rows["start"].min(), rows["end"].max()),
-        "Samples": len(rows),
-        "Observed mean": observed.mean(),
-        **{LABELS[key]: metrics[key] for key in ("mb", "rmse", "r2")},
-        "Skill": skill(observed, predicted, seasonal),
-    }
+def _day(time: pd.Timestamp) -> str:
+    return f"{time.day} {time:%b %Y}"

@@ -7,7 +7,8 @@ import pandas as pd
 
 from bapfate.report.blocks import Chart
 from bapfate.report.charts.series import draw_series
-from bapfate.report.style import MAX_POINTS, shorten
+from bapfate.report.names import names_of, opening
+from bapfate.report.style import MAX_POINTS
 from bapfate.study import Study
 
 MAX_NAMED_PERIODS = 12
@@ -15,24 +16,25 @@ STEPS = {"Daily": "D", "Weekly": "W", "Monthly": "M", "Annual": "Y"}
 
 
 def series_chart(study: Study) -> Chart:
-    samples, validation = study.samples, study.validation
+    samples, validation, names = study.samples, study.validation, names_of(study)
     table = samples.keys().assign(observed=samples.observed)
     periods, ending = {}, "."
     if validation is not None:
-        table = table.join(validation.predictions[["fold", "predicted"]].set_axis(validation.rows))
+        table = table.join(
+            validation.predictions[["fold", "predicted", "lower", "upper"]].set_axis(validation.rows)
+        )
         ending = ", and its prediction by a model that had not seen it."
         if (
             study.settings.split.kind not in ("random", "station")
             and len(validation.folds) <= MAX_NAMED_PERIODS
         ):
             periods = _periods(validation.predictions)
-            ending += " Each period was held out in turn." if len(periods) > 1 else ""
-    caption = f"{samples.target} over time{ending}"
+    caption = f"{opening(names.target)} over time{ending}"
     if len(samples.stations) > 1 or len(table) > MAX_POINTS:
         table, means = _averaged(table)
         caption += f" {means}{' over the stations that have a sample' if len(samples.stations) > 1 else ''}"
         caption += " are drawn, which agree better than single samples do." if validation else " are drawn."
-    draw = partial(draw_series, label=shorten(samples.columns[samples.target].label), periods=periods)
+    draw = partial(draw_series, label=names.with_unit(), periods=periods)
     return Chart("time_series", caption, table, draw, height=2.8 if validation else 2.3)
 
 

@@ -5,9 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import shap
+from matplotlib import pyplot
 
-from bapfate.data.simulated import DAILY_DRIVERS, samples_from
-from bapfate.model import fit
+from bapfate.data.simulated import DAILY_DRIVERS, samples_from, simulate_monthly
+from bapfate.model import fit, validate
+from bapfate.stats.splits import SplitSettings
 
 
 def terms_only(contributions):
@@ -48,16 +50,37 @@ def test_without_a_link_the_values_are_the_shap_packages(station, paper_model):
 
 def test_through_the_log_link_the_values_are_close_to_shaps_model_agnostic_ones(station, model):
     some = station.take(np.arange(0, 730, 61))
-    design = model.design
-    masker = shap.maskers.Independent(model.reference, max_samples=len(model.reference))
-    explainer = shap.PermutationExplainer(
-        lambda rows: model.ensemble.predict(rows.astype(np.float32)), masker, seed=0
+    ours, theirs = model.shap_values(some), model.shap_values(some, permutation=True)
+    assert theirs.base_values + theirs.values.sum(axis=1) == pytest.approx(model.predict(some), rel=1e-5)
+    assert ours.base_values == pytest.approx(theirs.base_values, rel=1e-4)
+    assert np.corrcoef(ours.values.ravel(), theirs.values.ravel())[0, 1] > 0.98
+    assert 0 < np.abs(ours.values - theirs.values).sum() < 0.2 * np.abs(theirs.values).sum()
+
+
+def test_a_long_tables_quick_values_are_xgboosts_own(quick, monkeypatch):
+    samples = simulate_monthly()
+    gappy = replace(
+        samples, values=samples.values.mask(np.random.default_rng(0).random(samples.values.shape) < 0.1)
     )
-    theirs = explainer(design.features(design.values(some)), max_evals=250, silent=True)
-    expected, ours = theirs.values @ design.to_terms, model.contributions(some)
-    assert ours["base"].to_numpy() == pytest.approx(theirs.base_values, rel=1e-4)
-    assert np.corrcoef(terms_only(ours).to_numpy().ravel(), expected.ravel())[0, 1] > 0.98
-    assert np.abs(terms_only(ours).to_numpy() - expected).sum() < 0.2 * np.abs(expected).sum()
+    tuned = fit(samples, quick, workers=1)
+    model = replace(tuned, recipe=replace(tuned.recipe, weight=0.7)).refit(samples, members=1)
+    expected = model.contributions(gappy)
+    monkeypatch.setattr("bapfate.model.ensemble.WOODELF_ROWS", 200)
+    found = model.contributions(gappy)
+    assert not found.equals(expected)
+    pd.testing.assert_frame_equal(found, expected, atol=1e-6)
+
+
+def test_shaps_plots_draw_a_validations_held_out_values(station, quick):
+    validation = validate(station, quick, SplitSettings(folds=2), workers=1)
+    values = validation.shap_values(station)
+    predicted = validation.predictions["predicted"].to_numpy()
+    assert values.base_values + values.values.sum(axis=1) == pytest.approx(predicted, abs=1e-4)
+    assert np.array_equal(values[:, "PM10"].data, station.values["PM10"])
+    pyplot.switch_backend("agg")
+    axes = shap.plots.beeswarm(values, max_display=4, show=False)
+    assert "PM10" in [label.get_text() for label in axes.get_yticklabels()]
+    pyplot.close()
 
 
 def test_the_simulated_drivers_lead(station, model):
