@@ -145,7 +145,7 @@ def test_intervals_cover_both_quiet_and_noisy_rows():
     rng = np.random.default_rng(0)
     predicted = rng.uniform(1, 10, 6000)
     observed = predicted * rng.lognormal(0, predicted / 12)
-    lower, upper = Spread.of(observed[:2000], predicted[:2000]).around(predicted[2000:])
+    lower, upper = Spread.of(observed[:2000], predicted[:2000], np.zeros(2000)).around(predicted[2000:])
     inside = (lower <= observed[2000:]) & (observed[2000:] <= upper)
     for half in (predicted[2000:] < 5, predicted[2000:] >= 5):
         assert inside[half].mean() == pytest.approx(0.9, abs=0.025)

@@ -7,7 +7,7 @@ from pathlib import Path
 from bapfate.app.config import saved_config
 from bapfate.app.data_files import data_settings, require_writable, write_whole
 from bapfate.data.names import counted
-from bapfate.errors import require
+from bapfate.errors import InputError, require
 from bapfate.model import Model, predict
 from bapfate.model.prediction import INHERITED
 
@@ -22,7 +22,15 @@ def predict_files(run: Path, sources: Sequence[str], to: Path) -> str:
     study = saved_config(run / "config.yaml")["data"]
     inherited = {key: study[key] for key in INHERITED if study.get(key) is not None and key not in keys}
     model = Model.load(run / "model")
-    prediction = predict(model, keys.pop("path"), **inherited | keys)
+    try:
+        prediction = predict(model, keys.pop("path"), **inherited | keys)
+    except InputError as error:
+        # Nothing is downloaded unasked, so that key is not handed on.
+        if study.get("weather") and not settings.weather:
+            raise InputError(
+                f"{error} The study fetched its weather with data.weather={study['weather']}."
+            ) from None
+        raise
     write_whole(prediction.table, to)
     count = prediction.table["predicted"].count()
     return "\n".join(

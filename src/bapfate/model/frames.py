@@ -23,7 +23,8 @@ def split_off_times(table: Any) -> tuple[Any, np.ndarray | None]:
         return table, None
     dated = [name for name, column in table.items() if pd.api.types.infer_dtype(column) in DATE_TYPES]
     require(
-        len(dated) <= 1, f"X has several columns of dates ({shortlist([str(one) for one in dated])}). Keep the start."
+        len(dated) <= 1,
+        f"X has several columns of dates ({shortlist([str(one) for one in dated])}). Keep the start.",
     )
     if not dated and not isinstance(table.index, pd.DatetimeIndex):
         return table, None

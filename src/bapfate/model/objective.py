@@ -12,6 +12,7 @@ from optuna.trial import FrozenTrial
 from bapfate.data.samples import Samples
 from bapfate.model.additive import SMOOTHINGS, Additive, AdditiveFitter, Smoothing
 from bapfate.model.ensemble import Trainer, margin_of
+from bapfate.model.intervals import Spread
 from bapfate.model.recipe import Recipe
 from bapfate.model.spaces import Space
 from bapfate.model.terms import Design
@@ -77,7 +78,8 @@ class Objective:
         self._space, self._workers = space, workers
         self._winners: list[_Entry] = []
         scored = np.concatenate([fold.test for fold in folds])
-        self.observed, self._blocks = samples.observed[scored], calendar_blocks(samples)[scored]
+        self._observed, self._stations = samples.observed[scored], samples.station.codes[scored]
+        self._blocks = calendar_blocks(samples)[scored]
         features = design.features_of(samples)
         trainings = [Training.of(samples.take(fold.train), design) for fold in folds]
         tests = [features[fold.test] for fold in folds]
@@ -103,8 +105,8 @@ class Objective:
         self._keep_the_best(running)
         return [entry.squared_error / rows if entry in running else None for entry in entries]
 
-    def outcome(self) -> tuple[Recipe, np.ndarray]:
-        """The recipe of the best candidates so far, and its predictions of the folds' test rows."""
+    def outcome(self) -> tuple[Recipe, Spread]:
+        """The recipe of the best candidates so far, and the spread of its errors on the folds."""
         margins = [
             np.mean(each, axis=0) for each in zip(*(one.margins for one in self._winners), strict=True)
         ]
@@ -115,7 +117,8 @@ class Objective:
 
         weight = float(WEIGHTS[self._clearly_best(map(predicted, WEIGHTS))]) if self._smoothing else 1.0
         members = tuple(entry.trial.params for entry in self._winners)
-        return Recipe(self._space, members, self._smoothing, weight), predicted(weight)
+        spread = Spread.of(self._observed, predicted(weight), self._stations)
+        return Recipe(self._space, members, self._smoothing, weight), spread
 
     def _run_next_fold(self, entry: _Entry) -> None:
         stage = self._stages[len(entry.margins)]
@@ -145,7 +148,7 @@ class Objective:
 
     def _clearly_best(self, predictions: Iterable[np.ndarray]) -> int:
         """The place of the best predictions if they beat the first ones over blocks of time, or else 0."""
-        errors = (np.column_stack(list(predictions)) - self.observed[:, None]) ** 2
+        errors = (np.column_stack(list(predictions)) - self._observed[:, None]) ** 2
         best = int(errors.sum(axis=0).argmin())
         plain, rival = resampled_sums(errors[:, [0, best]], self._blocks, DRAWS, np.random.default_rng(0)).T
         gains = np.divide(plain - rival, plain, out=np.zeros(DRAWS), where=plain > 0)

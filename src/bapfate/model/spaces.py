@@ -41,7 +41,7 @@ PAPER = Space(
 DEFAULT = Space(
     distributions={
         "learning_rate": FloatDistribution(0.03, 0.25, log=True),
-        "max_depth": IntDistribution(2, 6),
+        "max_depth": IntDistribution(2, 5),
         "min_child_weight": FloatDistribution(1, 40, log=True),
         "subsample": FloatDistribution(0.35, 0.8),
         "colsample_bynode": FloatDistribution(0.12, 0.6),

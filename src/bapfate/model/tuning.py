@@ -4,7 +4,6 @@ from optuna import Study
 
 from bapfate.data.samples import Samples
 from bapfate.model.fitted import Model
-from bapfate.model.intervals import Spread
 from bapfate.model.objective import Objective, RunningMedianPruner
 from bapfate.model.searches import trials_table
 from bapfate.model.settings import ModelSettings
@@ -36,12 +35,12 @@ def tune(
     study = optimise(
         objective, space.distributions, settings.search, seed=seed, first=space.first, pruner=pruner
     )
-    recipe, predicted = objective.outcome()
+    recipe, spread = objective.outcome()
     model = Model.fitted(
         samples.take(selection.train) if selection else samples,
         design,
         recipe,
-        Spread.of(objective.observed, predicted),
+        spread,
         trials_table(study),
         # The paper's model is its best candidate itself, seed and all.
         seed=seed * space.members if space.members > 1 else 0,

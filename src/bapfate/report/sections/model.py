@@ -24,6 +24,8 @@ SKILL_METHOD = (
     "Skill is the share of the seasonal mean's squared error that the model removes on held-out samples; "
     f"its interval comes from {BOOTSTRAP_DRAWS:,} bootstrap draws of blocks of calendar time."
 )
+MOST_BREAKDOWN_ROWS = 20
+"""A larger network has its own table of stations."""
 IN_TARGET_UNITS = ("rmse", "mae", "mb", "mge")
 UNSEEN = {
     "blocked": "On periods it had not seen",
@@ -181,7 +183,7 @@ def _breakdowns(validation: Validation) -> list[Table]:
     """Scores by fold and by station, since an overall score can hide a bad one."""
     tables = []
     for key in ("fold", "station"):
-        if validation.predictions[key].nunique() > 1:
+        if 1 < validation.predictions[key].nunique() <= MOST_BREAKDOWN_ROWS:
             scores = validation.scores_by(key)
             headers = {key: key.title(), "r2": "R²", "skill": "Skill", "rmse": "RMSE", "mb": LABELS["mb"]}
             headers |= {"observed_mean": "Measured mean", "n": "Samples", "start": "From", "end": "To"}

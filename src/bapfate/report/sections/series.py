@@ -50,7 +50,8 @@ def _averaged(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """Means over the shortest step that leaves few enough points, and their name."""
     name, step = "Means", table["start"]
     for longer, frequency in STEPS.items():
-        if step.nunique() <= MAX_POINTS:
+        # Stations that start their samples on different days would make a daily mean jump about.
+        if step.nunique() <= MAX_POINTS and _is_even(table["station"].groupby(step).nunique()):
             break
         name, step = f"{longer} means", table["start"].dt.to_period(frequency)
     groups = table.groupby(step.rename("step"))
@@ -58,3 +59,8 @@ def _averaged(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     # A step that is only partly held out has no prediction to set beside its mean.
     means = groups[list(table.columns.intersection(["observed", "predicted"]))].mean(skipna=False)
     return spans.join(means).reset_index(drop=True), name
+
+
+def _is_even(stations: pd.Series) -> bool:
+    """Whether the usual step has most of the stations that the fullest ones have."""
+    return bool(stations.median() >= stations.quantile(0.95) / 2)
