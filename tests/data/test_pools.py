@@ -114,6 +114,8 @@ def test_pools_whose_days_differ_in_the_last_digit(seed, share):
 def test_a_result_on_one_day_of_each_week_is_asked_about():
     once = np.where(np.arange(210) % 7, np.nan, np.repeat(results(30), 7))
     assert "set data.duration=7D" in read(series(once)).notes[0]
+    daily = np.where(np.arange(720) % 24, np.nan, np.repeat(results(30), 24))
+    assert "set data.duration=1D" in read(series(daily, "h")).notes[0]
     assert "data.duration" not in " ".join(
         read(series(np.where(np.arange(210) % 6, np.nan, results(210)))).notes
     )

@@ -41,6 +41,11 @@ class Tables:
     unjoined: Sequence[str]
     """Why a table is not among the links."""
 
+    @property
+    def stations(self) -> set[str]:
+        """All whose values are used, weather stations too."""
+        return {*self.reach.stations, *(name for link in self.links for name in link.serving.values())}
+
     def joined(self, data: Part, coverage: float) -> Part:
         for link in self.links:
             data = join(data, link, coverage)
@@ -58,9 +63,8 @@ def arrange(
     """Neighbours borrow no pollutant and fetch nothing, and a table that cannot be joined is passed over."""
     column = next((part.columns[target] for part in parts if target in part.columns), None)
     key = column and identity(column)
-    groups = at_stations(
-        stack_alike([replace(part, notes=()) for part in parts], column, settings.duplicates), settings
-    )
+    bare = [replace(part, notes=()) for part in parts]
+    groups = at_stations(stack_alike(bare, column, settings.duplicates), settings)
     lead, *others = without_other_sites(groups, parts, settings) if target else groups
     lead = _located(lead, settings)
     require_common_time(lead, others)

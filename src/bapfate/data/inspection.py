@@ -2,19 +2,20 @@
 
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from bapfate.data.gathering import gather
-from bapfate.data.loading import Understanding, understand
 from bapfate.data.names import counted, shortlist, split_unit
 from bapfate.data.parts import Part
+from bapfate.data.pools import mark_pooled
 from bapfate.data.quantities import quantity_of
 from bapfate.data.samples import DAY, Measurements, Samples
 from bapfate.data.settings import DataSettings
 from bapfate.data.stations import places_of
+from bapfate.data.understanding import Understanding, every_period, possible_targets, understand
 
 WIDTH = 110
 
@@ -31,7 +32,11 @@ class Inspection:
 def inspect(settings: DataSettings) -> Inspection:
     """Works without a target too, and on data too small for a study."""
     gathered = gather(settings)
-    understood = understand(gathered, settings, needs_target=False)
+    if settings.target is not None or len(possible_targets(gathered, settings)) == 1:
+        understood = understand(gathered, settings)
+    else:
+        understood = every_period(gathered, None, settings)
+        understood = replace(understood, data=mark_pooled(understood.data, understood.used))
     data, columns = understood.data, _column_table(understood)
     notes = [textwrap.fill(note, WIDTH, initial_indent="- ", subsequent_indent="  ") for note in data.notes]
     overview = _overview(understood, [*gathered.parts, *understood.tables.fetched])

@@ -47,6 +47,11 @@ def target_notes(lead: Part, target: str, has_duration: bool) -> Iterator[str]:
             f"{target} stands on one day in {usual:.0f}, and is taken for that day's. If each filter ran "
             f"until the next, set data.duration={usual:.0f}D."
         )
+    elif usual >= 1 and usual % 1 == 0 and lead.cadence < 1 and not has_duration:
+        yield (
+            f"{target} stands on one row of a day, and is taken for that row's time alone. If each filter "
+            "ran for a day, set data.duration=1D."
+        )
     bare = [station for station, own in starts.items() if not len(own)]
     stations = f", among them all those of {shortlist(bare, 3)}" * bool(bare)
     yield f"Left out {counted((~present).sum(), 'row')} without {target}{stations}."

@@ -72,7 +72,7 @@ def _spans(years: Collection[int]) -> str:
 
 
 def _idle_files(gathered: Gathered, tables: Tables, data: Part, target: str) -> Iterator[str]:
-    used = {*data.stations, *(name for link in tables.links for name in link.serving.values())}
+    used = tables.stations
     key, days = identity(data.columns[target]), np.sort(data.middle)
     reach = (data.end - data.start).max() / 2 + DAY
     idle = defaultdict(list)

@@ -89,7 +89,10 @@ class Part(Measurements):
         """With this column's values in these rows made missing."""
         factor = np.ones(len(self))
         factor[rows] = np.nan
-        return self.scaled(name, factor)
+        censored = self.censored.copy(deep=False)
+        if name in censored:
+            censored[name] &= factor == 1
+        return replace(self.scaled(name, factor), censored=censored)
 
     def noting(self, *notes: str) -> "Part":
         return replace(self, notes=(*self.notes, *notes))
