@@ -2,6 +2,7 @@
 
 python -m experiments.screening rates
 python -m experiments.screening slips report
+python -m experiments.screening steps report
 """
 
 import sys
@@ -17,7 +18,7 @@ from bapfate.stats.splits import SplitSettings
 from experiments.real_records import records, samples_of
 from experiments.tables import real_data
 
-SLIPS_PER_RECORD = 4
+SLIPS_PER_RECORD = 3
 UNTUNED = ModelSettings(search=SearchSettings(algorithm="untuned"))
 
 

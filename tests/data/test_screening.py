@@ -23,6 +23,11 @@ def test_a_slip_of_the_decimal_point_gives_the_samples_without_it(rows):
     assert read_measurements(slipped).values["bap"].count() == len(DAYS)
 
 
+def test_a_slip_downwards_goes_too_but_a_stand_in_for_non_detects_stays():
+    assert read(times(DAYS, "bap", [20], 0.01)).digest() == read(DAYS.drop(index=20)).digest()
+    assert len(read(DAYS.assign(bap=DAYS["bap"].mask(DAYS.index.isin([20, 400]), 0.01)))) == len(DAYS)
+
+
 def test_a_pooled_slip_goes_whole_and_a_monthly_mean_never_sees_one():
     pooled = DAYS.assign(bap=DAYS.groupby(DAYS.index // 7)["bap"].transform("mean"))
     assert len(read(times(pooled, "bap", slice(14, 20), 100))) == len(read(pooled)) - 1

@@ -129,6 +129,10 @@ class Measurements(Displayed):
         new_years = (np.arange(first + 1, last + 1) - 1970).astype("datetime64[Y]").astype("datetime64[s]")
         return range(first, last + 1), np.searchsorted(new_years.view("int64"), seconds, "right")
 
+    def cut_times(self) -> np.ndarray:
+        """The starts that are counted when the record is cut into periods."""
+        return self.start
+
     def keys(self) -> pd.DataFrame:
         """The columns that begin every table about samples."""
         return pd.DataFrame({"station": self.station, "start": self.start, "end": self.end})
@@ -256,6 +260,12 @@ class Samples(Measurements):
     @property
     def observed(self) -> np.ndarray:
         return self.values[self.target].to_numpy()
+
+    def cut_times(self) -> np.ndarray:
+        """With those of the samples that were set aside, so that screening moves no fold's edge."""
+        aside = [one.start for one in self.suspects if one.action == "sample set aside"]
+        within = [start for start in aside if len(self) and self.start[0] < start < self.start[-1]]
+        return np.sort(np.r_[self.start, np.array(within, self.start.dtype)])
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(super().take(rows), other_pahs=self.other_pahs and self.other_pahs.take(rows))

@@ -1,47 +1,24 @@
-"""Lone values and dates that cannot be right, such as a slip of the decimal point or of the year.
+"""What is set aside as a slip: of the decimal point, or of the year."""
 
-A value is set aside only if it tops the station's record and also lies far above what the season, the other
-columns and the samples around it allow. Real smog tops the record too, but comes with particles and calm air,
-and lasts. No model of the study takes part, and a predictor is never judged by the target.
-"""
-
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bapfate.data.names import counted, shortlist
+from bapfate.data.outliers import Doubt, lone_concentrations, out_of_range
 from bapfate.data.parts import Part
-from bapfate.data.samples import DAY, Action, Column, Suspect
+from bapfate.data.samples import DAY, Action, Suspect
 from bapfate.data.seasons import YEAR_DAYS
-from bapfate.data.vocabulary import PAHS
 
-FEWEST_RESULTS = 15
-LONE_SHARE, LONE_COUNT = 0.005, 3
-"""At most this many of a station's highest results can be lone ones."""
-# Chosen with experiments/screening.py. Of 50,000 real samples of B[a]P, the wildest is 23 times the expected
-# value and twice the rest of its record. Of hundredfold slips, 98% are over 20 times the expected value.
-WILD, DOUBTED, WILD_PREDICTOR = 20, 12, 50
-"""Times the expected value."""
-HIGH, FAR, HOPELESS = 1.5, 5, 300
-"""Times the rest of the record: enough to be looked at, for a doubted value to go, and for any to go."""
-ABOVE_NEIGHBOURS = 3
-SCATTERS, FEWER_PER_DECADE = 4.75, 1.75
-"""Robust standard deviations of the logarithm; fewer, the further a value tops the record."""
-BEYOND_RANGE = 50
-"""For columns that are no concentrations, in ranges of their other values. A cloudburst reaches 10."""
-AROUND = 3
-FITTED_ROWS = 2_000
+# Chosen with experiments/screening.py. Of 50,000 real samples of B[a]P, the wildest peaks are about 20 times
+# the expected value and twice the rest of their record, and a handful dip to under a fiftieth of it.
+DOUBTED, WILD, WILD_DIP, WILD_PREDICTOR = 12, 20, 50, 50
+"""Times off the expected value."""
+FAR = 5
+"""Times the rest of the record, at which a doubted value goes too."""
 LONE_DATES = 3
-
-
-class _Doubt(NamedTuple):
-    rows: np.ndarray
-    reason: str
-    above_expected: float = np.inf
-    above_record: float = np.inf
 
 
 def screened_predictors(part: Part, target: str) -> tuple[Part, list[Suspect]]:
@@ -50,26 +27,33 @@ def screened_predictors(part: Part, target: str) -> tuple[Part, list[Suspect]]:
     for name, column in part.columns.items():
         if name == target or column.is_direction:
             continue
-        doubts = _wild(part, name, target) if column.kind == "pollutant" else _out_of_range(part, name)
-        if wild := [doubt for doubt in doubts if doubt.above_expected >= WILD_PREDICTOR]:
+        doubts = (
+            lone_concentrations(part, name, target)
+            if column.kind == "pollutant"
+            else out_of_range(part, name)
+        )
+        if wild := [doubt for doubt in doubts if doubt.off >= WILD_PREDICTOR]:
             suspects += [_suspect(part, name, doubt, "value set aside") for doubt in wild]
             part = part.blanked(name, np.concatenate([doubt.rows for doubt in wild]))
     return part, suspects
 
 
 def doubted_targets(data: Part, target: str) -> list[Suspect]:
-    is_concentration = data.columns[target].kind != "weather"
-    doubts = list(_wild(data, target, target) if is_concentration else _out_of_range(data, target))
-    is_wrong = [doubt.above_expected >= WILD or doubt.above_record >= FAR for doubt in doubts]
-    suspects = [
-        _suspect(data, target, doubt, "sample set aside" if wrong else "kept")
-        for doubt, wrong in zip(doubts, is_wrong, strict=True)
-    ]
-    rest = without(data, suspects)
+    is_weather = data.columns[target].kind == "weather"
+    doubts = out_of_range(data, target) if is_weather else lone_concentrations(data, target, target)
+    judged = [(_suspect(data, target, one, action), one) for one in doubts if (action := _action(one))]
+    rest = without(data, [suspect for suspect, _ in judged])
     return [
-        _with_annual_means(one, doubt.rows, rest) if wrong else one
-        for one, doubt, wrong in zip(suspects, doubts, is_wrong, strict=True)
+        one if one.action == "kept" else _with_annual_means(one, doubt.rows, rest) for one, doubt in judged
     ]
+
+
+def _action(doubt: Doubt) -> Action | None:
+    if doubt.above_record < 1:
+        return "sample set aside" if doubt.off >= WILD_DIP else None
+    if doubt.off < DOUBTED:
+        return None
+    return "sample set aside" if doubt.off >= WILD or doubt.above_record >= FAR else "kept"
 
 
 def _with_annual_means(suspect: Suspect, own: np.ndarray, rest: Part) -> Suspect:
@@ -97,99 +81,12 @@ def without(data: Part, suspects: Sequence[Suspect]) -> Part:
     return data
 
 
-def _suspect(part: Part, name: str, doubt: _Doubt, action: Action) -> Suspect:
+def _suspect(part: Part, name: str, doubt: Doubt, action: Action) -> Suspect:
     first, last = doubt.rows[[0, -1]]
     value = float(part.values[name].iloc[first])
     return Suspect(
         str(part.station[first]), part.start[first], part.end[last], name, value, doubt.reason, action
     )
-
-
-def _wild(part: Part, name: str, target: str) -> Iterator[_Doubt]:
-    values = part.values[name].to_numpy()
-    for own in part.rows_by_station.values():
-        series = values[own]
-        rows, series = own[series > 0], series[series > 0]
-        # A pooled result counts once.
-        heads = np.flatnonzero(np.r_[True, np.abs(np.diff(series)) > 0.015 * series[1:]])
-        if len(heads) < FEWEST_RESULTS:
-            continue
-        results = series[heads]
-        lone = min(max(LONE_COUNT, int(LONE_SHARE * len(heads))), len(heads) // 10)
-        record = np.partition(results, -lone - 1)[-lone - 1]
-        is_high = results > HIGH * record
-        high = np.flatnonzero(is_high)
-        beside = np.pad(results, 1)[np.array([high, high + 2])].max(axis=0)
-        peaks = high[results[high] > np.minimum(2 * beside, HOPELESS * record)]
-        if not len(peaks):
-            continue
-        ends = np.r_[heads[1:], len(rows)]
-        near = peaks[:, None] + np.arange(-AROUND, AROUND + 1)
-        looked_at = np.union1d(
-            near.clip(0, len(heads) - 1), np.arange(0, len(heads), len(heads) // FITTED_ROWS + 1)
-        )
-        terms = _terms(part, part.columns[name], target, rows[(heads + ends - 1)[looked_at] // 2])
-        residuals = np.full(len(heads), np.nan)
-        residuals[looked_at] = _residuals(np.log(results[looked_at]), terms, ~is_high[looked_at])
-        # From successive differences, which a trend leaves alone. A short record may look calmer than it is.
-        scatter = 1.1 * np.median(np.abs(np.diff(residuals[looked_at]))) * (1 + 2 / np.sqrt(len(looked_at)))
-        highest = results[~is_high].max()
-        for at in peaks:
-            above_record = results[at] / highest
-            least = scatter * (SCATTERS - FEWER_PER_DECADE * np.log10(above_record))
-            excess = np.inf if above_record >= HOPELESS else _excess(residuals, at, least)
-            if excess >= DOUBTED:
-                reason = f"the rest of the record reaches {highest:.3g}"
-                if excess < np.inf:
-                    reason += f", and the season and the other data suggest {results[at] / excess:.2g}"
-                yield _Doubt(rows[heads[at] : ends[at]], reason, excess, above_record)
-
-
-def _excess(residuals: np.ndarray, at: int, least: float) -> float:
-    """How many times the expected value it is; 0 if a neighbour is high too, or its log is under `least`."""
-    before, after = residuals[max(at - AROUND, 0) : at], residuals[at + 1 : at + 1 + AROUND]
-    excess = residuals[at] - max(np.median(np.r_[before, after]), 0)
-    is_lone = residuals[at] - np.r_[before[-1:], after[:1]].max() >= np.log(ABOVE_NEIGHBOURS)
-    return float(np.exp(excess)) if is_lone and excess >= least else 0
-
-
-def _terms(part: Part, judged: Column, target: str, rows: np.ndarray) -> np.ndarray:
-    """The season, the logarithms of other pollutants, and the weather. Gaps get the usual value."""
-    angle = 2 * np.pi * (part.start[rows] - part.start[0]) / DAY / YEAR_DAYS
-    terms = [np.cos(angle), np.sin(angle)]
-    for name, column in part.columns.items():
-        # PAHs come from one analysis, and so share its slips.
-        is_kin = column.quantity == judged.quantity or column.quantity in PAHS
-        if column.quantity is None or column.is_direction or is_kin or name == target:
-            continue
-        values = part.values[name].to_numpy()[rows]
-        if column.kind == "pollutant":
-            values = np.log(np.where(values > 0, values, np.nan))
-        if np.isfinite(values).mean() > 0.3:
-            terms.append(np.nan_to_num(values - np.nanmedian(values)))
-    return np.column_stack(terms)
-
-
-def _residuals(logs: np.ndarray, terms: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-    """From a ridge regression, which stays tame with few results and many columns."""
-    spread = terms[fitted].std(axis=0)
-    scaled = ((terms - terms[fitted].mean(axis=0)) / np.where(spread > 1e-9, spread, np.inf)).clip(-8, 8)
-    centred = logs - logs[fitted].mean()
-    gram = scaled[fitted].T @ scaled[fitted] + terms.shape[1] * np.eye(terms.shape[1])
-    return centred - scaled @ np.linalg.solve(gram, scaled[fitted].T @ centred[fitted])
-
-
-def _out_of_range(part: Part, name: str) -> Iterator[_Doubt]:
-    values = part.values[name].to_numpy()
-    some = values[:: len(values) // (10 * FITTED_ROWS) + 1]
-    distinct = np.unique(some[~np.isnan(some)])
-    if len(distinct) < FEWEST_RESULTS:
-        return
-    lone = min(LONE_COUNT, len(distinct) // 10)
-    low, high = distinct[lone], distinct[-lone - 1]
-    margin = BEYOND_RANGE * (high - low)
-    for row in np.flatnonzero((values > high + margin) | (values < low - margin)):
-        yield _Doubt(np.array([row]), f"nearly all other values lie between {low:.3g} and {high:.3g}")
 
 
 def without_stray_dates(part: Part, target: str) -> tuple[Part, list[Suspect]]:
@@ -207,7 +104,7 @@ def without_stray_dates(part: Part, target: str) -> tuple[Part, list[Suspect]]:
         return part, []
     is_stray = np.isin(days, list(reasons))
     suspects = [
-        _suspect(part, target, _Doubt(np.array([row]), reasons[days[row]]), "date set aside")
+        _suspect(part, target, Doubt(np.array([row]), reasons[days[row]]), "date set aside")
         for row in np.flatnonzero(is_stray)
     ]
     return part.take(~is_stray), suspects

@@ -58,7 +58,7 @@ def preparation_methods(study: Study, names: Names) -> list[str]:
         count = sum(one.action != "kept" for one in samples.suspects)
         sentences.append(
             "Before any analysis, the data were screened for changes of unit, stray dates and lone values "
-            "far above both the station's record and a regression on the season and the other variables; "
+            "far from a regression on the season and the other variables; "
             f"{'nothing was' if not count else counted(count, 'entry was', 'entries were')} excluded."
         )
     return sentences
