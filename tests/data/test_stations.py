@@ -152,6 +152,11 @@ def test_the_user_overrules_a_pairing(sources):
         sources(table, measured, weather_stations={"A": "Nort"})
 
 
+def test_a_shared_name_pairs_stations_unless_they_are_far_apart(sources):
+    measured = weather(A=(50.5, 100, 60), B=(54, 100, 60), Near=(50, 100, 60))
+    assert sources("station,lat,lon A,50,20 B,50,20 C,50,20", measured)[1] == {"A": 0, "B": 2, "C": 2}
+
+
 def test_stations_without_weather_are_named_with_the_reason(sources):
     measured = weather(South=(50, 100, 60), North=(51, 100, 60))
     samples, found = sources("station,lat,lon A,50,20 Far,58,20 Lost,,", measured)

@@ -94,7 +94,9 @@ def estimate_unmeasured(samples: Samples, description: Description, *, seed: int
         reason = "no pollutant is measured there, in both seasons of a year, and beside it elsewhere"
         return Unmeasured(lacking, "no pollutant", (f"{refusal}: {reason}.",))
     pollutant, levels = proxy
+    town_of = pd.Series(towns(data.sites, data.coordinates, data.stations))
     table = _station_years(data, levels.index, annual, pollutant)
+    table["town"] = table["station"].map(town_of)
     is_known, is_wanted = table["observed"].notna().to_numpy(), table["station"].isin(lacking).to_numpy()
     if (count := table["town"][is_known].nunique()) < FEWEST_TOWNS:
         reason = f"{counted(count, 'town')} with a full year cannot test an estimate; it takes {FEWEST_TOWNS}"
@@ -102,8 +104,9 @@ def estimate_unmeasured(samples: Samples, description: Description, *, seed: int
 
     used = is_known | is_wanted
     rows, table = as_station_years(data, table, levels).take(used), table[used].reset_index(drop=True)
-    table["log"], table["spread"] = _kriged(rows, np.log(table["observed"].to_numpy()))
-    table = _with_intervals(table, _folds(rows), _level(samples, description))
+    values = np.log(table["observed"].to_numpy())
+    table["log"], table["spread"] = _kriged(rows, values)
+    table = _with_intervals(table, _folds(rows, values), _level(samples, description))
     blind = _with_rivals(table.dropna(subset="observed"))
     score = _score(blind)
     tried = blind[[*KEYS, "town", "observed", "estimate", "lower", "upper", "network_mean", "line"]]
@@ -115,7 +118,7 @@ def estimate_unmeasured(samples: Samples, description: Description, *, seed: int
     estimates = table.loc[
         table["observed"].isna(), [*KEYS, "estimate", "lower", "upper", "chance_above", "level", "town"]
     ]
-    estimates["town_has_sampler"] = estimates["town"].isin(blind["town"])
+    estimates["town_has_sampler"] = estimates["town"].isin(town_of.reindex(samples.stations))
     found = Unmeasured(lacking, "estimated", (), pollutant, score, estimates.reset_index(drop=True), tried)
     if skipped := sorted(set(lacking) - set(estimates["station"])):
         reason = f"no year has {pollutant} in both seasons"
@@ -150,12 +153,12 @@ def _station_years(data: Measurements, keys: pd.Index, annual: pd.DataFrame, pol
         "coverage": annual["coverage"],
         "proxy": annual_mean(data, pollutant),
     }
-    table = pd.DataFrame({name: column.reindex(keys) for name, column in columns.items()}).reset_index()
-    return table.assign(town=table["station"].map(towns(data.sites, data.coordinates, data.stations)))
+    return pd.DataFrame({name: column.reindex(keys) for name, column in columns.items()}).reset_index()
 
 
-def _folds(rows: StationYears) -> np.ndarray:
-    return rows.town % FOLDS
+def _folds(rows: StationYears, values: np.ndarray) -> np.ndarray:
+    """The towns that have values are dealt out in turn."""
+    return np.searchsorted(np.unique(rows.town[~np.isnan(values)]), rows.town) % FOLDS
 
 
 def _kriged(rows: StationYears, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -166,7 +169,7 @@ def _kriged(rows: StationYears, values: np.ndarray) -> tuple[np.ndarray, np.ndar
         known, wanted = region[is_known[region]], region[~is_known[region]]
         covariance = fit_covariance(rows.take(region), values[region])
         expected[wanted], spread[wanted] = krige(covariance, values[region])
-        folds = _folds(rows)[known]
+        folds = _folds(rows, values)[known]
         for own in (folds == fold for fold in np.unique(folds)):
             # The covariance is fitted too, so it must not have seen the towns that it is tried on.
             covariance = fit_covariance(rows.take(known), np.where(own, np.nan, values[known]))

@@ -46,7 +46,7 @@ def paired(lead: Part, weather: Part, chosen: Mapping[str, str] | None) -> tuple
     rise = _elevations(weather, sources) - _elevations(lead, stations)[:, None]
     coverage = _coverage(lead, weather)
     unlike = np.where(np.isnan(rise), _summits(weather) & (km > ON_THE_SPOT_KM), np.abs(rise) > LIKE_METRES)
-    given = _given(lead, weather, chosen or {})
+    given = _given(lead, weather, chosen or {}, km)
     pairings = {}
     for row, station in enumerate(stations):
         if choice := given.get(station) or _nearest(km[row], coverage[row], unlike[row], sources):
@@ -67,12 +67,16 @@ def paired(lead: Part, weather: Part, chosen: Mapping[str, str] | None) -> tuple
     return noted, pd.Categorical(serving)[lead.station.codes]
 
 
-def _given(lead: Part, weather: Part, chosen: Mapping[str, str]) -> dict[str, tuple[int, str]]:
-    """By the user, or by a shared name."""
+def _given(
+    lead: Part, weather: Part, chosen: Mapping[str, str], km: np.ndarray
+) -> dict[str, tuple[int, str]]:
+    """By the user, or by a shared name, unless the places differ: two networks may both count from 1."""
     sources = weather.stations
     positions = {plain(name): position for position, name in enumerate(sources)}
     given = {
-        name: (positions[plain(name)], "same name") for name in lead.stations if plain(name) in positions
+        name: (position, "same name")
+        for row, name in enumerate(lead.stations)
+        if (position := positions.get(plain(name))) is not None and not km[row, position] > FARTHEST_KM
     }
     for station, source in chosen.items():
         # The categories still hold the stations that data.station left out.

@@ -1,15 +1,12 @@
 """The network: where it is worst, each station in a row, and which stations behave alike."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
-from bapfate.assess.network import DRIVERS, ESTIMATED, INTERVAL, MEASURED, Network
+from bapfate.assess.network import ESTIMATED, INTERVAL, MEASURED, Network
 from bapfate.data.names import counted
 from bapfate.data.stations import pairing_table
-from bapfate.describe.standards import NO_VERDICT
 from bapfate.report import style
 from bapfate.report.blocks import Block, Chart, Details, Finding, Heading, Paragraph, Section, Table
 from bapfate.report.charts import network as charts
@@ -17,16 +14,13 @@ from bapfate.report.charts.network_borders import has_borders
 from bapfate.report.charts.network_map import draw_map, extent
 from bapfate.report.names import Names, names_of, opening
 from bapfate.report.sections import network_unmeasured
-from bapfate.report.sections.network_unmeasured import chance, in_unit
-from bapfate.report.wording import amount, fixed, listing, number, percent
+from bapfate.report.sections.network_tables import mean_heading, pairs_table, station_table
+from bapfate.report.wording import amount, fixed, listing, number
 from bapfate.study import Study
-
-Formats = dict[str, Callable[[Any], str]]
 
 MOST_UNFOLDED = 45
 MOST_RANKED = 3 * charts.ROWS_IN_A_COLUMN
 MOST_ON_THE_MAP = 15
-MOST_TABLE_ROWS = 300
 MOST_IN_A_SENTENCE = 3
 PAIRING_METHOD = (
     "Each station took its weather from the nearest weather station with data for its period and an "
@@ -52,11 +46,11 @@ def sections(study: Study) -> list[Section]:
         Paragraph(worst.answer),
         *_ranking(network, names, levels),
         *mapped,
-        Details(f"A row for each of the {len(network.stations):,} stations", [_table(network, names)]),
+        Details(f"A row for each of the {len(network.stations):,} stations", [station_table(network, names)]),
         *_alike(network, names),
     ]
     if len(pairs):
-        blocks.append(Details("Where each station's weather comes from", [_pairs(pairs, network)]))
+        blocks.append(Details("Where each station's weather comes from", [pairs_table(pairs, network)]))
     is_bordered = bool(mapped) and has_borders()
     section = Section(
         "The network",
@@ -110,13 +104,8 @@ def _short(name: str, code: str, length: int) -> str:
     return f"{style.shorten(town, length - 4)} (…{code[-5:]})"
 
 
-def _axis(network: Network, names: Names) -> str:
-    kind = "Annual mean" if network.ranked_by == MEASURED else "Mean"
-    return in_unit(f"{kind} {names.target}", names)
-
-
 def _ranking(network: Network, names: Names, levels: dict[str, float]) -> list[Block]:
-    draw = partial(charts.draw_ranking, label=_axis(network, names), levels=levels)
+    draw = partial(charts.draw_ranking, label=mean_heading(network, names), levels=levels)
     rows = _labelled(network, 36)
     dated = (rows["year"] < rows["year"].max()).fillna(False)
     rows.loc[dated, "label"] += ", " + rows.loc[dated, "year"].astype(str)
@@ -152,69 +141,20 @@ def _map(network: Network, names: Names, levels: dict[str, float]) -> list[Block
     placed = rows.dropna(subset=["latitude", "longitude"]).reset_index(drop=True)
     if placed.empty:
         return []
+    caption = "The same on a map."
     if len(placed) > MOST_ON_THE_MAP:
+        caption += " The highest are named where there is room."
         # On a crowded map a town is named once, at its highest station.
         towns = placed["label"].str.replace(r" \((?!est\.\))[^()]*\)", "", regex=True)
         placed["label"] = towns.where(~towns.duplicated() & (placed.index < MOST_ON_THE_MAP), "")
-    caption = f"The same on a map{', with the highest named where there is room' * (len(placed) > MOST_ON_THE_MAP)}."
     if missing := len(rows) - len(placed):
         caption += f" It lacks {counted(missing, 'station')} without coordinates."
     caption += " For GIS: network.geojson."
     if not has_borders():
-        caption += ' For borders, install "bapfate[maps]" and run bapfate redraw.'
-    draw = partial(draw_map, label=_axis(network, names), levels=levels)
+        caption += ' Borders need the extra "bapfate[maps]".'
+    draw = partial(draw_map, label=mean_heading(network, names), levels=levels)
     height = min(0.9 + 5.8 * extent(placed)[1], 6.2 if len(placed) > MOST_ON_THE_MAP else 4.2)
     return [Chart("station_map", caption, placed, draw, height)]
-
-
-def _table(network: Network, names: Names) -> Table:
-    stations = network.stations
-    is_estimate, mean = stations["basis"] == ESTIMATED, _axis(network, names)
-    nothing = pd.Series(index=stations.index, dtype=float)
-    drivers = stations.filter(DRIVERS).map(names, na_action="ignore").to_numpy(object)
-    chances = stations.get("chance_above", nothing).map(chance, na_action="ignore")
-    error = in_unit("Model's error", names)
-    frame = pd.DataFrame(
-        {
-            "Station": stations["name"].mask(is_estimate, stations["name"] + " (est.)"),
-            mean: stations["mean"],
-            "Trend (% a year)": stations.get("trend_pct_per_year", nothing),
-            "Its interval": _spans(
-                stations.get("trend_lower", nothing), stations.get("trend_upper", nothing), 2
-            ),
-            "Heating share": stations.get("heating_share", nothing),
-            "Weather drivers": [", ".join(row[pd.notna(row)]) or None for row in drivers],
-            error: stations.get("model_rmse", nothing),
-            "Standard": stations["verdict"].mask(stations["verdict"] == NO_VERDICT, chances),
-            "Year": stations["year"].astype(float),
-            "Mean's interval": _spans(stations["lower"], stations["upper"], 3),
-            "Basis": stations["basis"] if (stations["basis"] != MEASURED).any() else nothing,
-            "Group": stations.get("group", nothing).astype(float),
-            "Code": stations["station"].where(stations["station"] != stations["name"]),
-        }
-    ).dropna(axis=1, how="all")
-    whole = "{:.0f}".format
-    formats: Formats = {
-        "Year": whole,
-        "Group": whole,
-        "Heating share": percent,
-        "Trend (% a year)": partial(fixed, decimals=1),
-    }
-    caption = "Each station's latest whole year. Intervals, which leave out the laboratory's error, are 95%"
-    caption += (
-        ", and 90% for estimates, which get a chance in place of a verdict." if is_estimate.any() else "."
-    )
-    caption += " The error is the RMSE of held-out samples." * (error in frame)
-    return Table(
-        frame, caption, formats, sortable=True, filterable=True, file="network.csv", max_rows=MOST_TABLE_ROWS
-    )
-
-
-def _spans(lower: pd.Series, upper: pd.Series, digits: int) -> list[str | None]:
-    return [
-        None if pd.isna(low) else f"{number(low, digits)} to {number(high, digits)}"
-        for low, high in zip(lower, upper, strict=True)
-    ]
 
 
 def _alike(network: Network, names: Names) -> list[Block]:
@@ -252,30 +192,4 @@ def _alike_method(period: str) -> str:
         f"Stations were grouped by average linkage on the rank correlation of their {period}ly log means, "
         "less two annual harmonics, in half of the record. A group was kept if its mean correlation was at "
         "least 0.4 in the other half."
-    )
-
-
-def _pairs(pairs: pd.DataFrame, network: Network) -> Table:
-    known = network.stations.set_index("station")["name"]
-    frame = pd.DataFrame(
-        {
-            "Station": pairs["station"].map(known).fillna(pairs["station"]),
-            "Weather station": pairs["weather_station"],
-            "Distance (km)": pairs["km"],
-            "Higher by (m)": pairs["metres_higher"],
-            "Days with weather": pairs["coverage"],
-            "Why": pairs["reason"],
-        }
-    ).dropna(axis=1, how="all")
-    whole = partial(fixed, decimals=0)
-    formats: Formats = {"Distance (km)": whole, "Higher by (m)": whole, "Days with weather": percent}
-    caption = "The farthest first. data.weather_stations sets another pairing."
-    return Table(
-        frame,
-        caption,
-        formats,
-        sortable=True,
-        filterable=True,
-        file="weather_pairs.csv",
-        max_rows=MOST_TABLE_ROWS,
     )

@@ -79,7 +79,8 @@ def _finding(found: Unmeasured, network: Network, pollutant: str, names: Names) 
         first, *others = highest
         answer += (
             f" Of towns without a sampler, the estimate is highest at {known[first.station]} "
-            f"({amount(first.estimate, names.unit, 2)} in {first.year}, 90% interval {number(first.lower, 2)} to "
+            f"({amount(first.estimate, names.unit, 2)} in {first.year}, 90% interval "
+            f"{number(first.lower, 2)} to "
             f"{number(first.upper, 2)}){''.join(f', then {known[row.station]}' for row in others)}."
         )
     return Finding(QUESTION, answer, brief)
