@@ -2,7 +2,7 @@
 
 Complete real years lose samples, and the complete year is the truth.
 
-    python -m experiments.annual_means --half report
+    python -m experiments.annual_means
 """
 
 import argparse
@@ -14,14 +14,14 @@ import pandas as pd
 from bapfate.data import Samples
 from bapfate.describe import DescribeSettings
 from bapfate.describe.annual import annual_means
-from experiments.real_records import records, samples_of
+from experiments.real_records import half_of, records, samples_of
 from experiments.tables import markdown
 
-COMPLETE = 0.95
+COMPLETE = 0.93
 FARTHEST_KM = 100
 LEVELS = np.geomspace(0.8, 1.25, 9)
 """Limits, as multiples of the true mean. Most real years lie so far above 1 ng/m³ that none could err."""
-LOSSES = ("a real pattern", "first six weeks", "six other winter weeks", "five samples in six")
+LOSSES = ("a real pattern", "first six weeks", "six other winter weeks", "five pools in six")
 KNOWN = ("PM10 and weather", "weather", "nothing, in a lone year")
 
 
@@ -35,16 +35,16 @@ def lost_days(loss: str, bap: pd.Series, patterns: list[np.ndarray], rng: np.ran
     day = np.arange(len(bap))
     if loss == "a real pattern":
         return ~patterns[rng.integers(len(patterns))][day]
-    if loss == "five samples in six":
+    if loss == "five pools in six":
         return (bap.ffill().diff() != 0).cumsum().to_numpy() % 6 != rng.integers(6)
     first = 0 if loss == "first six weeks" else rng.choice([21, 42, 302, 323])
     return (first <= day) & (day < first + 42)
 
 
-def thinned(half: str, stations: int | None = None) -> Iterator[tuple[dict, Samples]]:
+def thinned(half: str | None) -> Iterator[tuple[dict, Samples]]:
     found = records(half, farthest_km=FARTHEST_KM)
     patterns, rng = real_patterns(found), np.random.default_rng(0)
-    for station, days in list(found.items())[:stations]:
+    for station, days in found.items():
         for year, bap in days["bap"].groupby(days.index.year):
             if bap.notna().mean() < COMPLETE:
                 continue
@@ -87,13 +87,21 @@ def scores(runs: pd.DataFrame) -> pd.Series:
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
-    groups = [("all", runs), *runs.groupby("loss"), *runs.groupby("known")]
+    """Nine weekly pools are far less than any real year here, and are kept out of the other rows."""
+    usual = runs[runs["loss"] != LOSSES[-1]]
+    unseen = usual[usual["station"].map(half_of) == "report"]
+    groups = [
+        ("all", usual),
+        ("stations not used in design", unseen),
+        *usual.groupby("known"),
+        *runs.groupby("loss"),
+    ]
     return pd.DataFrame({name: scores(part) for name, part in groups}).T.round(1).reset_index(names="")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--half", choices=["choose", "report"], default="report")
+    parser.add_argument("--half", choices=["choose", "report"], help="by default both")
     runs = trials(thinned(parser.parse_args().half))
     print(f"{len(runs.groupby(['station', 'year']))} complete years at {runs['station'].nunique()} stations")
     print(markdown(summary(runs)))

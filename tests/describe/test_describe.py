@@ -15,6 +15,8 @@ from bapfate.describe.standards import all_standards
 from bapfate.describe.statistics import ALL_STATIONS, pieces
 from bapfate.errors import InputError
 
+EVERY_STANDARD = DescribeSettings(standards=("EU", "UK", "WHO"))
+
 
 def year_of(bap=2.0, **predictors):
     """Each day of 2018."""
@@ -31,7 +33,7 @@ def lasting(days, bap, start="2018-01-01"):
 
 
 def verdicts(samples, column="verdict"):
-    return describe(samples).verdicts.set_index("standard")[column].to_dict()
+    return describe(samples, EVERY_STANDARD).verdicts.set_index("standard")[column].to_dict()
 
 
 def test_a_sample_across_new_year_counts_in_each_year_for_its_days_there():
@@ -64,9 +66,10 @@ def test_means_equal_those_of_the_same_results_written_out_day_by_day(rows):
         (np.flatnonzero(np.arange(365) % 46 < 7), ""),  # the law's eight weeks, evenly spread
         (np.arange(31, 365), ""),
         (np.arange(0, 365, 30), "too thin"),
-        (np.arange(90, 365), "uneven: 0% of the sampled time in Jan–Mar"),
-        (np.arange(31, 334), "uneven: 9% of the sampled time in Dec–Feb"),
-        (np.r_[0:90, 90:365:3], "uneven: 49% of the sampled time in Jan–Mar"),
+        (np.arange(31, 334), ""),
+        (np.r_[0:90, 90:365:3], ""),
+        (np.arange(90, 365), "uneven: no sample in Jan–Mar"),
+        (np.arange(59, 334), "uneven: no sample in Dec–Feb"),
     ],
 )
 def test_thin_or_uneven_years_get_no_verdict(kept, reason):
@@ -81,6 +84,7 @@ def test_thin_or_uneven_years_get_no_verdict(kept, reason):
 def test_non_detects_bound_the_mean_and_can_leave_the_verdict_open():
     censored = np.arange(365) % 5 > 0
     samples = replace(year_of(np.where(censored, 0.1, 0.3)), censored=pd.DataFrame({"bap": censored}))
+    samples = replace(samples, limits=pd.DataFrame({"bap": np.where(censored, 0.2, np.nan)}))
     year = describe(samples).annual.iloc[0]
     assert year[["lower", "mean", "upper", "censored_share"]].tolist() == pytest.approx(
         [0.06, 0.14, 0.22, 0.8]
@@ -96,6 +100,7 @@ def test_non_detects_bound_the_mean_and_can_leave_the_verdict_open():
         (1.5, "EU target value", "above", "above"),
         (1.05, "EU limit value for 2030", "above", "above"),
         (0.125, "WHO-based reference level", "above", "above"),  # half-even rounding would pass it
+        (1.0001, "EU target value", "not above", "not above"),
         (0.12, "WHO-based reference level", "not above", "not above"),
     ],
 )
@@ -106,7 +111,7 @@ def test_rounding_is_half_up_to_the_digits_of_the_standard(mean, standard, plain
 
 def test_a_standard_is_converted_to_the_unit_of_the_data():
     samples = described_as(year_of(0.0005), Column("bap", "µg/m³", "pollutant", "bap"))
-    table = describe(samples).verdicts.set_index("standard")
+    table = describe(samples, EVERY_STANDARD).verdicts.set_index("standard")
     assert table.loc["EU target value", ["level", "verdict"]].tolist() == [0.001, "not above"]
     assert table.loc["UK objective", "verdict"] == "above"
 
@@ -123,6 +128,45 @@ def test_no_standard_without_its_own_pollutant_in_a_known_unit(unit, quantity, n
     description = describe(described_as(year_of(), Column("bap", unit, "pollutant", quantity)))
     assert "standards" not in description.tables()
     assert note in description.notes[0]
+
+
+def test_the_uk_objective_is_for_stations_there():
+    def authorities(**countries):
+        return [one.authority for one in describe(replace(year_of(), countries=countries)).standards]
+
+    assert authorities() == authorities(Simulated="IE") == ["EU", "EU", "WHO"]
+    assert authorities(Simulated="GB") == ["EU", "EU", "UK", "WHO"]
+
+
+@pytest.mark.parametrize(
+    ("every", "name"), [(3, "fixed"), (4, "indicative"), (7, "indicative"), (8, "insufficient")]
+)
+def test_coverage_classes_begin_at_30_and_13_per_cent(every, name):
+    assert describe(year_of().take(np.arange(0, 365, every))).annual["coverage_class"].tolist() == [name]
+
+
+@pytest.mark.parametrize(
+    ("means", "verdict"),
+    [
+        ([0.4, 0.2, 0.4, 0.2, 0.4], "above"),
+        ([0.4, 0.4, 0.4, 0.2, 0.2, 0.2], "not above"),
+        ([0.4, 0.4], "undecided"),
+        ([0.2, 0.2, 0.4, 0.4], "undecided"),
+    ],
+)
+def test_the_assessment_threshold_takes_three_of_the_last_five_years(means, verdict):
+    samples = samples_from(pd.DataFrame({"bap": np.repeat(means, 12)}), step="MS")
+    assert describe(samples).tables()["assessment_threshold"]["verdict"].tolist() == [verdict]
+
+
+def test_a_value_that_was_measured_below_the_limit_is_not_doubled():
+    dates = pd.date_range("2021-01-01", "2021-12-31", freq="3D")
+    values = np.random.default_rng(0).uniform(0.07, 0.099, len(dates))
+    description = describe(read(pd.DataFrame({"date": dates, "BaP [ng/m3]": values, "BaP LOD": 0.1})))
+    year = description.annual.iloc[0]
+    assert year["censored_share"] == 1
+    assert year["mean"] <= year["upper"] <= year["estimate_upper"] <= 0.1
+    assert set(description.verdicts["verdict"]) == {"not above"}
 
 
 def test_verdicts_in_an_assumed_unit_say_so():

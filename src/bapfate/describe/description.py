@@ -1,5 +1,6 @@
 """The describe step: what was measured, before any model."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -28,6 +29,9 @@ from bapfate.describe.wind import Wind, by_wind
 from bapfate.display import Displayed
 from bapfate.errors import require_choice
 from bapfate.settings import Settings, Share
+
+IN_PM10 = ("bap", "as", "cd", "ni")
+OTHER_FRACTION = re.compile(r"pm\W?(2\W?5|1(?!\d))|tsp|air\W?aerosol", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -156,11 +160,12 @@ def _applicable_standards(
     if conversion(column.unit, standards[0].unit) is None:
         problem = f"is in {column.unit}, not in mass per volume" if column.unit else "has no known unit"
         return (), (f"No standard is applied, since {column.name} {problem}; data.units declares one.",)
+    notes = []
     if column.unit_assumed and judged:
-        return standards, (
-            f"The verdicts hold only if {column.name} is in {column.unit}; no unit is stated.",
-        )
-    return standards, ()
+        notes.append(f"The verdicts hold only if {column.name} is in {column.unit}; no unit is stated.")
+    if column.quantity in IN_PM10 and OTHER_FRACTION.search(column.name):
+        notes.append(f"The standards are for the content of PM10, and {column.name} is another fraction.")
+    return standards, tuple(notes)
 
 
 def _latest(annual: pd.DataFrame, standards: Sequence[Standard], unit: str) -> pd.DataFrame:

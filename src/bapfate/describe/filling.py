@@ -47,10 +47,10 @@ def _estimates(line: Timeline) -> Iterator[tuple[int, np.ndarray]]:
         fit = design.fit(in_year, edges, weights=design.known, penalties=YEAR_PENALTY * line.usual_days)
         expected = fit.expected() * np.exp(fit.effects @ in_year.T)
         known = line.sampled & design.known
-        scatter = (line.observed - expected[0])[known] / expected[0, known] ** SCATTER_POWER
+        variance = _scatter(line, expected, known, line.blocks(edges))
         for year in np.unique(line.year[gaps]):
             own = line.year == year
-            fills[year].append(_filled(line, expected, known & own, gaps & own, np.mean(scatter**2)))
+            fills[year].append(_filled(line, expected, known & own, gaps & own, variance))
     for year, own in zip(years, in_year.T, strict=True):
         total = np.full(3, np.nansum((line.observed * line.days)[own]))
         if parts := fills[year]:
@@ -72,6 +72,13 @@ def _best_designs(line: Timeline, gaps: np.ndarray) -> Iterator[tuple[Design, np
         if (gaps & known).any() and (np.sum(known & line.sampled) >= FEWEST_SAMPLES or not one + other):
             yield replace(design_of(line, one + other), known=known), gaps & known
             gaps = gaps & ~known
+
+
+def _scatter(line: Timeline, expected: np.ndarray, known: np.ndarray, blocks: np.ndarray) -> float:
+    """A residual is too small in the fit and too large without its block; their product is fair."""
+    rows = np.flatnonzero(known)
+    fitted, held_out = (line.observed[rows] - expected[fit, rows] for fit in (0, 1 + blocks[rows]))
+    return float(np.mean(np.abs(fitted * held_out) / expected[0, rows] ** (2 * SCATTER_POWER)))
 
 
 def _filled(

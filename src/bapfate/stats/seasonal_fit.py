@@ -19,8 +19,8 @@ STRONG = ("temperature", *DILUTING)
 # Ridge penalties, in samples: a sample's scatter (about 0.45) over the effect to be expected of one standard
 # deviation (0.25 for the strong conditions and 0.06 for the others), squared.
 STRONG_PENALTY, WEAK_PENALTY = 3.0, 50.0
-SEASON_PENALTY = 0.1
-"""Only keeps the waves from swinging where a season has no samples."""
+SEASON_PENALTIES = (0.1, 0.1, 2.0, 2.0)
+"""They keep the waves, above all the half-yearly one, from swinging where weeks have no samples."""
 FARTHEST_SDS = 4.0
 """A wild value counts as this many standard deviations, so that its effect is not extrapolated."""
 
@@ -68,13 +68,13 @@ class Design:
         """
         line = self.timeline
         weights = line.sampled * self.weights * weights
-        rows = weights > 0
+        rows, blocks = weights > 0, line.blocks(edges)
         terms = terms.reshape(len(rows), -1).astype(float)
         coefficients = regress(
             line.observed[rows],
             (line.days * weights)[rows],
             np.column_stack([self.waves, self.departures, terms])[rows],
-            np.searchsorted(edges, line.middle[rows], "right"),
+            blocks[rows],
             np.r_[self.penalties, np.broadcast_to(penalties, terms.shape[1])],
             block_count=len(edges) + 1,
         )
@@ -101,7 +101,7 @@ def design_of(timeline: Timeline, columns: Collection[Column] | None = None) -> 
     """With these of the timeline's conditions; by default with all."""
     waves = annual_waves(timeline.middle)
     cycle = np.column_stack([np.ones(len(waves)), waves])
-    departures, penalties = [], [SEASON_PENALTY] * waves.shape[1]
+    departures, penalties = [], list(SEASON_PENALTIES)
     for column in timeline.conditions if columns is None else columns:
         for values in _terms(column, timeline.conditions[column]):
             known = ~np.isnan(values)
@@ -123,5 +123,8 @@ def _terms(column: Column, values: np.ndarray) -> Iterator[np.ndarray]:
         # A calm does not raise concentrations without end, nor does a dry day differ much from a drizzle.
         share = 1.0 if column.quantity == "precipitation" else 0.1
         yield np.log(np.maximum(values, 0) + share * values[values > 0].mean())
+    elif column.quantity == "temperature" and not np.isnan(values).all():
+        # Heating sets in below some temperature, and levels off in frost.
+        yield from (values, (values - np.nanmean(values)) ** 2)
     else:
         yield values

@@ -56,6 +56,9 @@ class Timeline:
     def usual_days(self) -> float:
         return float(np.median(self.days[self.sampled]))
 
+    def blocks(self, edges: np.ndarray) -> np.ndarray:
+        return np.searchsorted(edges, self.middle, "right")
+
     def mean(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Over time, along the last axis."""
         return values[..., rows] @ self.days[rows] / self.days[rows].sum()

@@ -1,13 +1,14 @@
 """Trends and changes at a date, under the same weather: at one station, and at many."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from bapfate.data.seasons import YEAR_DAYS
-from bapfate.stats.jackknife import Spread
+from bapfate.stats.jackknife import FEWEST_DEGREES, Spread
 from bapfate.stats.seasonal_fit import Design
 
 BLOCKS = 10
@@ -31,10 +32,22 @@ class Effect:
     replicates: np.ndarray
     weight: float
     """How much the station's dates could tell, whatever was measured on them."""
+    years: int
 
-    @property
+    @classmethod
+    def of(cls, design: Design, terms: np.ndarray, edges: np.ndarray, weights: np.ndarray) -> Self:
+        """That of the first term."""
+        line = design.timeline
+        days, term = line.days * weights, terms[:, 0]
+        information = days @ (term - np.average(term, weights=days)) ** 2
+        replicates = design.fit(terms, edges, weights=weights).effects[:, 0]
+        return cls(replicates, float(information), len(np.unique(line.year[weights > 0])))
+
+    @cached_property
     def spread(self) -> Spread:
-        return Spread.of(self.replicates)
+        """Whole years shift together, as with a new laboratory, so blocks count for no more than years."""
+        spread = Spread.of(self.replicates)
+        return replace(spread, freedom=min(spread.freedom, max(self.years - 1, FEWEST_DEGREES)))
 
 
 @dataclass(frozen=True)
@@ -76,7 +89,8 @@ def pooled(effects: Iterable[Effect | None]) -> Effect | None:
     if not found:
         return None
     weights = [effect.weight for effect in found]
-    return Effect(np.average([effect.replicates for effect in found], axis=0, weights=weights), sum(weights))
+    replicates = np.average([effect.replicates for effect in found], axis=0, weights=weights)
+    return Effect(replicates, sum(weights), max(effect.years for effect in found))
 
 
 def block_edges(designs: Sequence[Design], date: float | None = None) -> np.ndarray:
@@ -96,8 +110,7 @@ def block_edges(designs: Sequence[Design], date: float | None = None) -> np.ndar
 def trend_of(design: Design, edges: np.ndarray) -> Effect:
     """Per year."""
     years = (design.timeline.middle - _sampled_middles(design).mean()) / YEAR_DAYS
-    weights = design.timeline.sampled.astype(float)
-    return Effect(design.fit(years, edges).effects[:, 0], _information(design, years, weights))
+    return Effect.of(design, years[:, None], edges, design.timeline.sampled)
 
 
 def theil_sen(design: Design, edges: np.ndarray) -> float:
@@ -129,10 +142,8 @@ def _step(
     # A side with two winters and one summer would speak too much of winter.
     weights = sum(line.even_shares(side) * line.days[side].sum() for side in sides) / line.days
     weights = np.minimum(weights, HEAVIEST_SAMPLE)
-    terms = np.c_[after, (line.middle - date) / YEAR_DAYS] if beyond_trend else after
-    return Effect(
-        design.fit(terms, edges, weights=weights).effects[:, 0], _information(design, after, weights)
-    )
+    terms = np.c_[after, (line.middle - date) / YEAR_DAYS]
+    return Effect.of(design, terms[:, : 1 + beyond_trend], edges, weights)
 
 
 def steps_at_stations(
@@ -154,8 +165,3 @@ def steps_at_stations(
 
 def _sampled_middles(design: Design) -> np.ndarray:
     return design.timeline.middle[design.timeline.sampled]
-
-
-def _information(design: Design, term: np.ndarray, weights: np.ndarray) -> float:
-    days = design.timeline.days * weights
-    return float(days @ (term - np.average(term, weights=days)) ** 2)

@@ -112,6 +112,6 @@ def _in_percent(effect: Effect, name: str) -> dict[str, float]:
 def _shared_months(designs: Sequence[Design], day: float) -> tuple[int, ...]:
     months: set[int] = set()
     for line in (design.timeline for design in designs):
-        sides = (line.months_sampled(side) for side in (line.middle < day, line.middle >= day))
+        sides = (line.month[line.sampled & side] for side in (line.middle < day, line.middle >= day))
         months.update(np.intersect1d(*sides).tolist())
     return tuple(sorted(months))

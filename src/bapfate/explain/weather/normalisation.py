@@ -105,8 +105,7 @@ def check_change(samples: Samples, settings: ExplainSettings) -> None:
     )
 
 
-def normalise(samples: Samples, *rest: Any, **_: Any) -> Normalisation:
-    settings = rest[-1]
+def normalise(samples: Samples, settings: ExplainSettings) -> Normalisation:
     check_change(samples, settings)
     weather, names = weather_predictors(samples, settings), _control_names(samples, settings)
     designs = _designs(samples, weather)
@@ -212,6 +211,3 @@ def _notes(
             f"before and after it{where}, so it would be the season's."
         )
     return tuple(notes)
-
-
-require_both_sides = check_change

@@ -28,7 +28,7 @@ def sections(study: Study) -> list[Section]:
     blocks: list[Block] = [
         *(Paragraph(finding.answer) for finding in findings),
         _estimates(found, names),
-        Paragraph(" ".join([*_assumptions(found), *found.notes]), aside=True),
+        Paragraph(" ".join([*_assumptions(study, found), *found.notes]), aside=True),
         Details("Each standard", _cuts(found)),
         Details("The other PAHs", _profile(found, names)),
     ]
@@ -116,7 +116,7 @@ def _estimates(found: Outlook, names: Names) -> Table:
     return Table(frame, f"At the level of {today}.", file="outlook.csv")
 
 
-def _assumptions(found: Outlook) -> list[str]:
+def _assumptions(study: Study, found: Outlook) -> list[str]:
     lines = {
         "usual": "Each year assumes that emissions stay as they are.",
         "heating_share": (
@@ -125,7 +125,10 @@ def _assumptions(found: Outlook) -> list[str]:
         ),
         "risk": "The risk assumes a lifetime in this air, with B[a]P marking the whole mixture.",
     }
-    return [line for name, line in lines.items() if name in found.stations]
+    censored = ["Non-detects count as the values that stand in for them."] * (
+        study.samples.target in study.samples.censored
+    )
+    return [*(line for name, line in lines.items() if name in found.stations), *censored]
 
 
 def _cuts(found: Outlook) -> list[Block]:
