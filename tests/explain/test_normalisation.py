@@ -123,7 +123,7 @@ def test_a_trend_is_found_within_stations_and_without_other_pollutants():
 
 
 def test_unknown_weather_is_allowed_for_once_it_is_named():
-    samples = towns(warming=3)
+    samples = towns(1, warming=3)
     samples = replace(samples, columns={**samples.columns, "temp": Column("temp")})
     unnamed, named = normalised(samples), normalised(samples, weather=["TEMP"])
     assert "explain.weather" in unnamed.notes[0]

@@ -41,7 +41,7 @@ def town():
         (days_of(np.repeat([0.5, 2], 365)), f"in 2019, above the {TARGET}. It was above in 1 of 2 years"),
         (days_of(1.2), f"above the {TARGET} unless rounded."),
         (halved(days_of(0.6), True), f"(95% interval 0 to 1.20), too close to call against the {TARGET}"),
-        (halved(days_of(0.6), True), "perhaps in 2. Non-detects hide how far the seasons"),
+        (halved(days_of(0.6), True), "perhaps in 2. Too many results are below"),
         # Above 1, and not surely cleared by rounding.
         (halved(days_of(np.tile([1.0, 2.6], 365)), [True, False] * 365), f"2.30), above the {TARGET}."),
     ],
@@ -54,7 +54,7 @@ def test_the_answer_on_levels_claims_no_more_than_the_data_show(samples, phrase)
     ("column", "limit"),
     [
         (Column("bap", quantity="bap"), "no known unit"),
-        (Column("BaP in PM2.5", "ng/m³", quantity="bap"), "are for the content of PM10"),
+        (Column("BaP in PM2.5", "ng/m³", quantity="bap"), "are for the content of PM₁₀"),
     ],
 )
 def test_what_stands_between_the_target_and_its_standards_is_on_the_first_screen(column, limit):

@@ -61,6 +61,8 @@ class Description(Displayed):
     cold_months: tuple[int, ...]
     standards: tuple[Standard, ...]
     """Those that apply to the target."""
+    other_fraction: bool
+    """The standards are for the content of PM10, and the target's name speaks of other particles."""
     annual: pd.DataFrame
     filled_from: tuple[str, ...]
     """The predictors that help to fill unsampled days."""
@@ -134,6 +136,7 @@ def describe(
         target=samples.target,
         cold_months=months,
         standards=standards,
+        other_fraction=_is_other_fraction(target),
         annual=annual,
         filled_from=filling_predictors(samples),
         verdicts=judge(annual, standards, target),
@@ -163,9 +166,13 @@ def _applicable_standards(
     notes = []
     if column.unit_assumed and judged:
         notes.append(f"The verdicts hold only if {column.name} is in {column.unit}; no unit is stated.")
-    if column.quantity in IN_PM10 and OTHER_FRACTION.search(column.name):
+    if _is_other_fraction(column):
         notes.append(f"The standards are for the content of PM10, and {column.name} is another fraction.")
     return standards, tuple(notes)
+
+
+def _is_other_fraction(column: Column) -> bool:
+    return column.quantity in IN_PM10 and bool(OTHER_FRACTION.search(column.name))
 
 
 def _latest(annual: pd.DataFrame, standards: Sequence[Standard], unit: str) -> pd.DataFrame:

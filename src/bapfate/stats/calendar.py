@@ -11,9 +11,9 @@ from bapfate.data.seasons import YEAR_DAYS
 SEASON_MONTHS = 3
 
 
-def annual_waves(days: np.ndarray) -> np.ndarray:
-    """Sines and cosines of a year and of half a year."""
-    angles = np.outer(2 * np.pi * days / YEAR_DAYS, [1, 2])
+def annual_waves(days: np.ndarray, harmonics: int = 2) -> np.ndarray:
+    """The sines of a year, of half a year and so on, and then their cosines."""
+    angles = np.outer(2 * np.pi * days / YEAR_DAYS, np.arange(1, harmonics + 1))
     return np.column_stack([np.sin(angles), np.cos(angles)])
 
 

@@ -19,8 +19,8 @@ STRONG = ("temperature", *DILUTING)
 # Ridge penalties, in samples: a sample's scatter (about 0.45) over the effect to be expected of one standard
 # deviation (0.25 for the strong conditions and 0.06 for the others), squared.
 STRONG_PENALTY, WEAK_PENALTY = 3.0, 50.0
-SEASON_PENALTIES = (0.1, 0.1, 2.0, 2.0)
-"""They keep the waves, above all the half-yearly one, from swinging where weeks have no samples."""
+SEASON_PENALTIES = (0.1, 2.0, 15.0)
+"""By harmonic. The third gives winter its flat top, and must not swing where weeks have no samples."""
 FARTHEST_SDS = 4.0
 """A wild value counts as this many standard deviations, so that its effect is not extrapolated."""
 
@@ -99,9 +99,9 @@ class Fit:
 
 def design_of(timeline: Timeline, columns: Collection[Column] | None = None) -> Design:
     """With these of the timeline's conditions; by default with all."""
-    waves = annual_waves(timeline.middle)
+    waves = annual_waves(timeline.middle, len(SEASON_PENALTIES))
     cycle = np.column_stack([np.ones(len(waves)), waves])
-    departures, penalties = [], list(SEASON_PENALTIES)
+    departures, penalties = [], 2 * list(SEASON_PENALTIES)
     for column in timeline.conditions if columns is None else columns:
         for values in _terms(column, timeline.conditions[column]):
             known = ~np.isnan(values)

@@ -10,6 +10,7 @@ import numpy as np
 from bapfate.data.seasons import YEAR_DAYS
 from bapfate.stats.jackknife import FEWEST_DEGREES, Spread
 from bapfate.stats.seasonal_fit import Design
+from bapfate.stats.timeline import Timeline
 
 BLOCKS = 10
 SHORTEST_BLOCK_MONTHS, LONGEST_BLOCK_MONTHS = 2, 12
@@ -128,15 +129,21 @@ def theil_sen(design: Design, edges: np.ndarray) -> float:
     return in_percent(theilslopes(np.log((observed / expected)[above_zero]), months[above_zero] / 12).slope)
 
 
+def shared_months(line: Timeline, date: float, rows: np.ndarray | bool = True) -> np.ndarray:
+    """Of the year, sampled before the date and after it. A sample's loose end is too little."""
+    sides = (line.sampled & rows & side for side in (line.middle < date, line.middle >= date))
+    days = [np.bincount(line.month, line.days * side) for side in sides]
+    return np.flatnonzero(np.min(days, axis=0) >= line.usual_days / 2)
+
+
 def _step(
     design: Design, date: float, edges: np.ndarray, rows: np.ndarray, *, beyond_trend: bool
 ) -> Effect | None:
     """The change of the annual mean, from the months of the year that were sampled on both sides."""
     line = design.timeline
     after = line.middle >= date
-    sides = [line.sampled & rows & side for side in (~after, after)]
-    shared = np.intersect1d(*(line.month[side] for side in sides))
-    sides = [side & np.isin(line.month, shared) for side in sides]
+    shared = shared_months(line, date, rows)
+    sides = [line.sampled & rows & side & np.isin(line.month, shared) for side in (~after, after)]
     if len(shared) < FEWEST_SHARED_MONTHS or min(side.sum() for side in sides) < FEWEST_SIDE_SAMPLES:
         return None
     # A side with two winters and one summer would speak too much of winter.

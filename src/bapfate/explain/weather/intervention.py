@@ -14,6 +14,7 @@ from bapfate.explain.weather.changes import (
     Effect,
     in_percent,
     pooled,
+    shared_months,
     steps_at_stations,
 )
 from bapfate.explain.weather.controls import against_controls
@@ -67,7 +68,7 @@ def intervention_at(
         and Change.of(beyond, _observed(_among(compared, sudden), day, beyond_trend=True)),
         without_controls=alone and Change.of(alone, _observed(undivided, day)),
         controls=tuple(design.timeline.station for design in usable),
-        months=_shared_months(compared, day),
+        months=tuple(sorted({int(month) for one in compared for month in shared_months(one.timeline, day)})),
         placebos=_placebos(date, compared, step),
         stations=pd.DataFrame(
             {"station": name, **_in_percent(one, "step"), "step_verdict": _verdict(one, sudden.get(name))}
@@ -107,11 +108,3 @@ def _placebos(date: np.datetime64, designs: Sequence[Design], real: Effect) -> p
 def _in_percent(effect: Effect, name: str) -> dict[str, float]:
     value, lower, upper = map(in_percent, effect.spread.with_interval())
     return {f"{name}_pct": value, f"{name}_lower": lower, f"{name}_upper": upper}
-
-
-def _shared_months(designs: Sequence[Design], day: float) -> tuple[int, ...]:
-    months: set[int] = set()
-    for line in (design.timeline for design in designs):
-        sides = (line.month[line.sampled & side] for side in (line.middle < day, line.middle >= day))
-        months.update(np.intersect1d(*sides).tolist())
-    return tuple(sorted(months))

@@ -27,7 +27,7 @@ def draw_annual_means(
         axes.set_ylim(min(0, table["lower"].min()), None)
         axes.locator_params(axis="y", nbins=5)
     axes.set(xlim=(table["year"].min() - 0.7, table["year"].max() + 0.7), ylabel=label)
-    axes.xaxis.set_major_locator(ticker.MaxNLocator(8, integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(13, integer=True, min_n_ticks=1))
     figure.legend(loc="outside lower center", ncols=2)
 
 

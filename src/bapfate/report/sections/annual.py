@@ -75,12 +75,24 @@ def remarks(description: Description) -> list[str]:
         }[verdicts.iloc[0]]
         if several:
             outcome = f"is exceeded at {(verdicts == ABOVE).sum()} of {len(verdicts)} stations"
-            outcome += f", and undecided at {(verdicts == UNDECIDED).sum()}" * (UNDECIDED in set(verdicts))
+            if undecided := (verdicts == UNDECIDED).sum():
+                outcome += f"; {undecided} lack the {rules.years_above} years on one side that it takes"
         sentences.append(f"The {rules.threshold.label} {outcome}.")
         classes = annual["coverage_class"].value_counts().drop(INSUFFICIENT, errors="ignore")
         if counts := [f"{name} measurement in {counted(count, noun)}" for name, count in classes.items()]:
             sentences.append(f"Coverage meets the 2024 directive's demand for {listing(counts)}.")
     return sentences
+
+
+def caveats(description: Description, samples: Samples, names: Names) -> list[str]:
+    if not description.standards:
+        return list(description.notes) if names.unit is None else []
+    assumed = samples.columns[samples.target].unit_assumed and len(description.latest) > 0
+    return [
+        *[f"No unit is stated, and the verdicts hold only if {names.target} is in {names.unit}."] * assumed,
+        *["The standards are for the content of PM₁₀, not of the fraction sampled here."]
+        * description.other_fraction,
+    ]
 
 
 def blocks(description: Description, samples: Samples, names: Names) -> list[Block]:

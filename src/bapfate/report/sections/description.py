@@ -27,7 +27,11 @@ def sections(study: Study) -> list[Section]:
     names = names_of(study)
     levels, brief = annual.answer(description, names)
     blocks = [
-        Paragraph(" ".join([levels, *annual.remarks(description), *description.notes])),
+        Paragraph(
+            " ".join(
+                [levels, *annual.remarks(description), *(() if description.standards else description.notes)]
+            )
+        ),
         *annual.blocks(description, samples, names),
         Paragraph(_seasons_sentence(description, names)),
         Details("Month by month", [_cycle_chart(description, names)]),
@@ -38,7 +42,7 @@ def sections(study: Study) -> list[Section]:
             "Levels and seasons",
             blocks,
             findings=[Finding("How high is it?", f"{levels} {_contrast(samples, description)}", brief)],
-            limits=description.notes if description.standards or names.unit is None else (),
+            limits=annual.caveats(description, samples, names),
             methods=[*annual.methods(description, names), seasons],
             references=annual.references(description),
             appendix=[
@@ -56,7 +60,7 @@ def _contrast(samples: Samples, description: Description) -> str:
     if np.isnan(seasons["ratio"]) or not description.annual["judged"].any():
         return f"The samples average {amount(np.average(samples.observed, weights=samples.days), unit)}."
     if is_much_censored(samples):
-        return "Non-detects hide how far the seasons differ."
+        return "Too many results are below the detection limit to compare the seasons."
     high, low = ("cold", "warm") if seasons["ratio"] >= 1 else ("warm", "cold")
     times = seasons[f"{high}_mean"] / seasons[f"{low}_mean"]
     if times < 1.1:

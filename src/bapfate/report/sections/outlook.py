@@ -73,8 +73,8 @@ def _network(found: Outlook, names: Names) -> Finding:
     if CUT in counts:
         cut = stations.loc[stations["cut_verdict"] == CUT, "cut_needed"].median()
         need = (
-            f"Cutting the heating season's part by a median {percent(cut)} would bring "
-            f"{counted(counts[CUT], 'station')} down to {limit}."
+            f"At {counted(counts[CUT], 'station')}, a cut in the heating season's part would meet {limit}; "
+            f"the median cut is {percent(cut)}."
         )
     else:
         need = f"No cut in heating alone would bring a station down to {limit}."

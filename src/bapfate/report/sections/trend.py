@@ -15,6 +15,7 @@ from bapfate.report.charts.trend import draw_normalised
 from bapfate.report.names import Names, names_of, opening
 from bapfate.report.sections.annual import MOST_ROWS, WEDDERBURN
 from bapfate.report.wording import fixed, listing, number
+from bapfate.stats.jackknife import CONFIDENCE
 from bapfate.study import Study
 
 REFERENCES = (
@@ -88,7 +89,9 @@ def _trend_finding(found: Normalisation, names: Names) -> Finding:
     answer = f"{_allowing(found)}, {names.target} {course}."
     if len(verdicts := found.stations["trend_verdict"].dropna()) > 1:
         falling, rising = ((verdicts == verdict).sum() for verdict in (FALLING, RISING))
-        answer += f" It clearly falls at {falling} of {len(verdicts)} stations, and rises at {rising}."
+        chance = round((1 - CONFIDENCE) / 2 * len(verdicts))
+        answer += f" It falls at {falling} of {len(verdicts)} stations and rises at {rising}"
+        answer += f"; chance alone would give about {chance} of each." if chance else "."
     return Finding("Is it changing?", answer, f"{opening(names.target)} {course}.")
 
 
@@ -195,7 +198,7 @@ def _tables(study: Study, found: Normalisation, names: Names) -> list[Block]:
 
 
 def _methods(found: Normalisation, names: Names) -> list[str]:
-    terms = listing(["two annual harmonics", *map(names, found.resampled)])
+    terms = listing(["three annual harmonics", *map(names, found.resampled)])
     sentences = [
         f"At each station {names.target} was normalised by a quasi-Poisson regression (Wedderburn, 1974) on "
         f"time, {terms}, with a ridge penalty and samples weighted by duration. The 95% intervals come from "
