@@ -79,13 +79,6 @@ def test_a_step_is_told_from_a_steady_fall():
     )
 
 
-def test_the_detectable_fall_is_shown_in_about_four_records_of_five():
-    fall = np.median([normalised(towns(seed), change_date=DATE).step.detectable for seed in range(3)])
-    records = (towns(seed) for seed in range(5, 15))
-    planted = (multiplied(one, np.where(after(one), 1 + fall / 100, 1)) for one in records)
-    assert 6 <= sum(normalised(one, change_date=DATE).step.clear for one in planted) <= 9
-
-
 def test_only_months_on_both_sides_are_compared():
     samples = towns()
     summers = samples.take(~after(samples) | ~is_cold_season(samples))

@@ -45,3 +45,9 @@ def test_the_jackknife_of_a_mean_gives_students_interval():
     assert spread.interval() == pytest.approx(tuple(ttest_1samp(values, 0).confidence_interval()))
     assert spread.sign == 1
     assert spread.chance_below(spread.interval()[1]) == pytest.approx(0.975)
+
+
+def test_the_detectable_value_is_shown_four_times_in_five():
+    draws = np.random.default_rng(0).normal(size=(2000, 10))
+    shifted = draws + Spread(0, 1 / np.sqrt(10), 9).detectable
+    assert np.mean(ttest_1samp(shifted, 0, axis=1).pvalue < 0.05) == pytest.approx(0.8, abs=0.03)

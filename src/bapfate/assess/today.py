@@ -12,7 +12,7 @@ from bapfate.stats.seasonal_fit import Design
 from bapfate.stats.timeline import month_edges
 
 FEWEST_SAMPLES = 6
-"""In the twelve months that count as today."""
+"""Above zero, in the twelve months that count as today."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,8 @@ def today_at(design: Design, cold_months: Sequence[int]) -> Today | None:
     whole = [
         place
         for place, rows in enumerate(in_year.T)
-        if np.sum(rows & line.sampled) >= FEWEST_SAMPLES and not missing_season(line.months_sampled(rows))
+        if np.sum(rows & (line.observed > 0)) >= FEWEST_SAMPLES
+        and not missing_season(line.months_sampled(rows))
     ]
     if not whole:
         return None

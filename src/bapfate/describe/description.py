@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bapfate.data.names import conversion
-from bapfate.data.samples import Samples
+from bapfate.data.samples import Column, Samples
 from bapfate.data.seasons import default_cold_months, is_cold_season
 from bapfate.describe.annual import annual_means
 from bapfate.describe.filling import filling_predictors

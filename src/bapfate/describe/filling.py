@@ -21,6 +21,8 @@ YEAR_PENALTY = 2.0
 # days, and the rest belongs to one sample. Chosen on half of the stations in experiments/annual_means.py.
 SCATTER_POWER = 0.9
 MEMORY = ((0.3, 3.0), (0.3, 30.0))
+MOST_LOG_ERROR = 3.0
+"""Keeps a hopeless interval finite."""
 
 
 def filling_predictors(samples: Samples) -> tuple[str, ...]:
@@ -43,7 +45,7 @@ def _estimates(line: Timeline) -> Iterator[tuple[int, np.ndarray]]:
     years = np.unique(line.year[line.sampled])
     in_year = line.year[:, None] == years
     edges, fills = month_edges([line]), defaultdict(list)
-    for design, gaps in _best_designs(line, ~line.sampled & in_year.any(axis=1)):
+    for design, gaps in _best_designs(line, ~line.sampled & in_year.any(axis=1) & (line.observed > 0).any()):
         fit = design.fit(in_year, edges, weights=design.known, penalties=YEAR_PENALTY * line.usual_days)
         expected = fit.expected() * np.exp(fit.effects @ in_year.T)
         known = line.sampled & design.known
@@ -57,7 +59,9 @@ def _estimates(line: Timeline) -> Iterator[tuple[int, np.ndarray]]:
             filled = sum(part.value for part in parts)
             error = np.linalg.norm([part.error for part in parts])
             # On a log scale, since an unseen episode can add far more than a clean spell takes away.
-            total += np.exp(Spread(np.log(filled), error / filled, parts[0].freedom).with_interval())
+            total += np.exp(
+                Spread(np.log(filled), min(error / filled, MOST_LOG_ERROR), parts[0].freedom).with_interval()
+            )
         yield int(year), total / line.days[own].sum()
 
 

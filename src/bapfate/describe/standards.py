@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -15,6 +15,7 @@ from bapfate.data.samples import Column
 
 ABOVE, NOT_ABOVE, UNDECIDED, NO_VERDICT = "above", "not above", "undecided", "no verdict"
 INSUFFICIENT = "insufficient"
+HALF_UP = Context(MAX_PREC, ROUND_HALF_UP)
 DIGITS = 3
 """Of a mean, as it is shown and judged. No laboratory supports more, and 1.0001 is not above 1."""
 
@@ -48,7 +49,7 @@ class Standard:
         for bound in (lower, upper):
             # Twelve digits shed the error of summing floats, which would round a year of 1.05s down.
             mean = Decimal(f"{bound:.{12 if rounded else DIGITS}g}") * _factor(unit, self.unit)
-            above.append((mean.quantize(self.level, ROUND_HALF_UP) if rounded else mean) > self.level)
+            above.append((mean.quantize(self.level, context=HALF_UP) if rounded else mean) > self.level)
         return ABOVE if all(above) else UNDECIDED if any(above) else NOT_ABOVE
 
 

@@ -10,6 +10,8 @@ import numpy as np
 
 LEAST_PENALTY = 1e-3
 """In days. Keeps a fit finite where two terms are alike, or a term's samples are all zero."""
+NOTHING = 1e-30
+"""The level of a record of zeros."""
 
 
 def regress(
@@ -54,5 +56,5 @@ def regress(
         rows = np.flatnonzero(blocks == block)
         own = design[rows].T
         coefficients[1 + block] -= np.linalg.solve(curvature - own @ weighted[rows], own @ surprise[rows])
-    coefficients[:, 0] += np.log(scale or np.finfo(float).tiny)
+    coefficients[:, 0] += np.log(scale or NOTHING)
     return coefficients
