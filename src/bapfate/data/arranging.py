@@ -61,7 +61,7 @@ def arrange(
     parts: Sequence[Part], target: str | None, settings: DataSettings, *, for_neighbours: bool = False
 ) -> Tables:
     """Neighbours borrow no pollutant and fetch nothing, and a table that cannot be joined is passed over."""
-    column = next((part.columns[target] for part in parts if target in part.columns), None)
+    column = next((part.columns[target] for part in parts if target and target in part.columns), None)
     key = column and identity(column)
     bare = [replace(part, notes=()) for part in parts]
     groups = at_stations(stack_alike(bare, column, settings.duplicates), settings)

@@ -134,9 +134,12 @@ class Link:
 
 def under_lead_names(lead: Part, other: Part) -> Part:
     """Stations are matched by name, ignoring case."""
-    ours = lead.stations
-    spelt = {name: next(iter(matching(name, ours)), name) for name in other.station.categories}
-    if all(name == ours for name, ours in spelt.items()):
+    ours = dict.fromkeys(lead.stations)
+    spelt = {
+        name: name if name in ours else next(iter(matching(name, ours)), name)
+        for name in other.station.categories
+    }
+    if list(spelt) == list(spelt.values()):
         return other
     return replace(other, station=pd.Categorical(list(spelt.values()))[other.station.codes])
 

@@ -62,7 +62,8 @@ def closed(data: Part, used: Sequence[str]) -> Part:
     # Simulated samples that were written to a file stay simulated.
     is_simulated = data.simulated or all(name.lower().startswith("simulated") for name in data.stations)
     columns, notes = dict(data.columns), []
-    assumed, left_out = defaultdict(list), defaultdict(list)
+    assumed: dict[str, list[str]] = defaultdict(list)
+    left_out = defaultdict(list)
     for name in () if is_simulated else columns:
         if unit := assumed_unit(columns[name], data.values[name].to_numpy()):
             columns[name] = replace(columns[name], unit=unit, unit_assumed=True)

@@ -35,7 +35,7 @@ def omissions(
 def _lost_years(parts: Sequence[Part], data: Part, target: str, settings: DataSettings) -> Iterator[str]:
     """Years in which other stations have the target, and the chosen ones do not."""
     key, ours = identity(data.columns[target]), data.stations
-    years_at = defaultdict(set)
+    years_at: dict[str, set[int]] = defaultdict(set)
     for part in parts:
         for name in (name for name, column in part.columns.items() if identity(column) == key and part.named):
             present = part.values[name].notna().to_numpy()

@@ -37,7 +37,8 @@ def subtitle(samples: Samples) -> str:
 
 
 def is_much_censored(samples: Samples) -> bool:
-    return _undetected_share(samples, samples.target) > MUCH_CENSORING
+    """By the file's own flags."""
+    return share_of(samples, samples.target, samples.censored.get(samples.target, False)) > MUCH_CENSORING
 
 
 def sections(study: Study) -> list[Section]:
@@ -85,11 +86,10 @@ def _non_detects(samples: Samples, names: Names) -> list[str]:
     often = [name for name in ranked if shares[name] >= WORTH_SAYING]
     if not often:
         return []
-    sentences = [
-        f"Below the detection limit are {listing([f'{percent(shares[n])} of {names(n)}' for n in often], 4)}."
-    ]
+    listed = listing([f"{percent(shares[name])} of {names(name)}" for name in often], 4)
+    sentences = [f"Results below the detection limit make up {listed}."]
     if any(samples.on_floor(name).any() for name in often):
-        sentences.append("Where the files do not flag this, it shows as a heap of results on one low value.")
+        sentences.append("Those without a flag were recognised as heaps of results on one low value.")
     return sentences
 
 
@@ -204,8 +204,8 @@ def _limits(study: Study) -> list[str]:
         )
     if not has_two_years(samples):
         limits.append("With less than two years, season cannot be told from trend.")
-    if is_much_censored(samples):
-        share = percent(_undetected_share(samples, samples.target))
+    if (undetected := _undetected_share(samples, samples.target)) > MUCH_CENSORING:
+        share = percent(undetected)
         limits.append(
             f"With {share} of the results below the detection limit, the lowest levels are unknown."
         )
