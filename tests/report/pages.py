@@ -11,6 +11,7 @@ from bapfate.model import ModelSettings
 from bapfate.report import Provenance
 from bapfate.report.blocks import Bullets, Chart, Code, Details, Paragraph, Table
 from bapfate.report.document import report_page
+from bapfate.report.page import first_screen
 from bapfate.search import SearchSettings
 from bapfate.stats.splits import SplitSettings
 from bapfate.study import StudySettings, run_study
@@ -31,7 +32,7 @@ def page_of(study):
 
 
 def answers(study):
-    return {one.question: one.answer for section in page_of(study).sections for one in section.findings}
+    return {question: answer for question, _, answer in first_screen(page_of(study))}
 
 
 def words(blocks):

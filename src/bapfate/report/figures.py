@@ -173,6 +173,10 @@ def _laid_out(chart: Chart, settings: ReportSettings, simulated: bool) -> Figure
     chart.draw(figure, chart.table)
     _letter_panels(figure)
     layout.execute(figure)
+    # The layout allows for a label's height but not its length, which can outgrow a narrow panel.
+    if width < style.WIDTH and (excess := figure.get_tightbbox().x1 / width - 1) > 0:
+        layout.set(rect=(0, 0, 1 - 1.5 * excess, below_mark[3]))
+        layout.execute(figure)
     figure.set_layout_engine(None)
     if simulated:
         figure.text(
