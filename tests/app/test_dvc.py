@@ -39,7 +39,7 @@ def stale_after_editing(file):
 
 def test_the_pipeline_runs_offline_and_reruns_only_what_a_change_touches(dvc):
     params = yaml.safe_load(Path("params.yaml").read_text())
-    params["data"]["read"] += " data.predictors=[pm10,no2]"
+    params["data"]["read"] += ' "data.predictors=[pm10,no2]"'
     params["study"]["overrides"] = " ".join([*QUICK, '"steps=[explain]"', "explain.refits=3"])
     params["sweep"] = {"algos": "pso,random", "seeds": 2, "overrides": " ".join(TINY[2:])}
     params["sweep"]["overrides"] += " hydra.launcher.n_jobs=1"

@@ -1,5 +1,6 @@
 """A wheel, and pip from a git address. The dependencies are borrowed from this environment."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -40,7 +41,8 @@ def test_a_wheel_runs_the_whole_study_from_any_folder(tmp_path, project):
 
     shutil.rmtree("mlruns")
     closing = run(command, "data.path=station.csv", "out=results", *QUICK, "workers=2", cwd=project)
-    assert "Drivers: pm10" in closing or "Drivers: temp" in closing
+    assert "R² 0." in closing
+    assert json.loads(Path("results/summary.json").read_text("utf-8"))["drivers"][0] in ("pm10", "temp")
     assert str(Path("results/report.html")) in closing
     assert len(list(project.glob("mlruns/artifacts/*/artifacts/report.html"))) == 1
 
@@ -48,4 +50,4 @@ def test_a_wheel_runs_the_whole_study_from_any_folder(tmp_path, project):
 def test_pip_installs_from_a_git_address(clone, tmp_path, project):
     command, package = install(f"git+{clone.as_uri()}", tmp_path / "env")
     assert files(package / "conf") == files(CHECKOUT / "conf")
-    assert "held-out" in run(command, *TINY, "tracking.enabled=false", cwd=project)
+    assert "R² 0." in run(command, *TINY, "tracking.enabled=false", cwd=project)

@@ -4,6 +4,7 @@ import shlex
 import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,9 +12,11 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from bapfate.app import job, run_folder
-from bapfate.app.config import saved_config
+from bapfate.app.config import compose, saved_config
 from bapfate.app.mlflow.store import Store, open_store
+from bapfate.app.provenance import make_record
 from bapfate.app.staging import claimed, writing
+from bapfate.data import read
 from bapfate.errors import InputError
 from tests.app.workspace import QUICK, TINY, closed_port
 
@@ -120,6 +123,17 @@ def test_a_sweep_redoes_only_what_is_missing_or_changed(bapfate, studied, monkey
 
     pd.read_csv("station.csv")[1:].to_csv("station.csv", index=False)
     assert sweep("0") == [0]
+
+
+def test_a_job_is_known_by_the_days_around_its_samples_but_not_by_where_they_lie(project):
+    def fingerprint(weather):
+        return make_record(compose([]), "", replace(read(["lab.csv", weather]), name="same")).fingerprint
+
+    weather = pd.read_csv("weather.csv")
+    weather.to_csv("moved.csv", index=False)
+    weather.loc[1, "pm10"] += 1  # on a day without a sample
+    weather.to_csv("edited.csv", index=False)
+    assert fingerprint("moved.csv") == fingerprint("weather.csv") != fingerprint("edited.csv")
 
 
 def test_a_failing_job_leaves_its_traceback_and_the_others_finish(bapfate, monkeypatch):

@@ -6,31 +6,25 @@ import platform
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+import pandas as pd
+
 from bapfate.app.config import CONF, PACKAGE, flatten
-from bapfate.data.samples import Samples
+from bapfate.data.samples import Measurements, Samples
 from bapfate.errors import InputError
 
 FILE = "run.json"
-LIBRARIES = (
-    "bapfate",
-    "numpy",
-    "pandas",
-    "scipy",
-    "scikit-learn",
-    "optuna",
-    "shap",
-    "statsmodels",
-    "hydra-core",
-    "mlflow",
-)
+LIBRARIES = "bapfate numpy pandas scipy scikit-learn optuna shap statsmodels hydra-core mlflow"
 # These say where and how fast a job runs, and never change its results.
 INCIDENTAL = ("out", "workers", "tracking.", "data.path", "data.folder")
+# These fields of the samples may name files, and so change when the data are only moved.
+ON_FILES = ("name", "notes", "omissions", "left_out")
 # Short names for the keys that runs are most often told apart by.
 RENAMED = {"split.kind": "split", "space.name": "space"}
 
@@ -84,7 +78,7 @@ def make_record(
             "data.credit": _as_text(samples.credit),
         }
     essential = sorted(item for item in params.items() if not item[0].startswith(INCIDENTAL))
-    identity = _digest(essential, _annotations(samples) if samples is not None else None)
+    identity = _digest(essential, _content(samples))
     params["code"] = source_digest()
     if hashes := list(dvc_hashes(files)):
         params["data.dvc_md5"] = ",".join(hashes)
@@ -106,7 +100,7 @@ def versions() -> dict[str, str]:
     # Asked directly, since its distribution is xgboost-cpu on some systems. Only a job has it loaded.
     from xgboost import __version__ as xgboost
 
-    libraries = {name: version(name) for name in LIBRARIES}
+    libraries = {name: version(name) for name in LIBRARIES.split()}
     return {**libraries, "xgboost": xgboost, "python": platform.python_version()}
 
 
@@ -142,10 +136,17 @@ def _params(config: Mapping[str, Any]) -> dict[str, str]:
     return {RENAMED.get(key, key): _as_text(value) for key, value in keys.items() if key not in unused}
 
 
-def _annotations(samples: Samples) -> object:
-    """What the data's digest leaves out, but a report shows."""
-    flags = hashlib.sha256(samples.censored.to_numpy(dtype=bool).tobytes()).hexdigest()
-    return dict(samples.columns), dict(samples.coordinates), flags
+def _content(data: object) -> object:
+    """All that a study sees, the days and stations around the samples too, in a form whose repr is whole."""
+    if isinstance(data, Measurements):
+        return [_content(getattr(data, one.name)) for one in fields(data) if one.name not in ON_FILES]
+    if isinstance(data, Mapping):
+        return [(name, _content(one)) for name, one in data.items()]
+    if isinstance(data, pd.DataFrame):
+        return [(name, _content(column.to_numpy())) for name, column in data.items()]
+    if isinstance(data, pd.Categorical):
+        return list(data.categories), _content(data.codes)
+    return hashlib.sha256(data.tobytes()).hexdigest() if isinstance(data, np.ndarray) else data
 
 
 def _digest(*parts: object) -> str:

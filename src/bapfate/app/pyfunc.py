@@ -7,7 +7,7 @@ import json
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +25,6 @@ REQUIREMENTS = {name: name for name in ("bapfate", "mlflow", "numpy", "pandas", 
 REQUIREMENTS["xgboost"] = "xgboost" if sys.platform == "darwin" else "xgboost-cpu"
 # With these a table like the study's own is read as that was.
 READING = (*INHERITED, "time", "date_format", "station_column", "decimal")
-# MLflow's `model_config` changes only the keys that were saved: those above, and these.
-UNSET = ("units", "scale")
 OUTPUTS = {"station": "string", "start": "datetime", "end": "datetime"}
 OUTPUTS |= {"predicted": "double", "lower": "double", "upper": "double", "caution": "string"}
 TRACER = "bapfate_tracer"
@@ -36,11 +34,13 @@ def write_mlflow_files(folder: Path, model: Model, data: DataSettings, versions:
     """Adds them to the folder that `model` was saved in."""
     python = versions["python"]
     requirements = [f"{name}=={versions[library]}" for library, name in REQUIREMENTS.items()]
+    # MLflow's `model_config` can change only the keys that were saved, so all are.
+    reading = {one.name: getattr(data, one.name) if one.name in READING else None for one in fields(data)}
     flavour = {
         "loader_module": __name__,
         "python_version": python,
         "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
-        "config": json.loads(json.dumps({key: getattr(data, key) for key in READING})) | dict.fromkeys(UNSET),
+        "config": json.loads(json.dumps(reading)),
     }
     outputs = [{"name": name, "type": kind} for name, kind in OUTPUTS.items()]
     outputs += [{"name": "note", "type": "string"}] if model.simulated else []
