@@ -71,6 +71,13 @@ def test_a_slip_of_the_year_is_queried(year):
     assert len(read(table, screen=False)) == 365
 
 
+def test_a_slip_of_the_year_in_the_weather_does_not_reach_the_surroundings():
+    weather = DAYS[["date", "temp"]].replace({pd.Timestamp("2018-04-11"): pd.Timestamp("2081-04-11")})
+    samples = read([DAYS[["date", "bap"]], weather])
+    assert [one.action for one in samples.suspects] == ["date set aside"]
+    assert len(samples.surroundings) == len(DAYS)
+
+
 def test_a_trial_run_the_year_before_is_no_slip():
     assert read(pd.concat([town(2, start="2017-03-01"), DAYS])).suspects == ()
 

@@ -58,6 +58,11 @@ def test_stations_without_the_target_get_weather_and_weather_stations_get_no_row
     assert samples.preparation.weather_stations == ("North", "South")
 
 
+def test_without_the_target_the_rows_are_a_pollutants_whichever_file_comes_first():
+    data = read_measurements([hours_of(DAYS), DAYS[["date", "pm10"]]])
+    assert_allclose(data.values[["pm10", "temp"]], DAYS[["pm10", "temp"]])
+
+
 def test_the_simulated_station_has_surroundings():
     samples = load(DataSettings())
     assert samples.surroundings.values.equals(samples.values)

@@ -75,6 +75,13 @@ def test_one_stations_change_of_unit_does_not_cost_a_network():
     assert_allclose(mended.observed, read(whole).observed)
 
 
+def test_a_whole_station_in_another_unit_is_set_aside_but_not_a_hot_spot():
+    table = network("ABCDEFG")
+    assert read(times(table, "bap", slice(0, 119), 1000)).stations == list("BCDEFG")
+    hot = times(times(table, "bap", slice(0, 119), 500), "bap", slice(120, 239), 60)
+    assert read(hot).suspects == ()
+
+
 @pytest.mark.parametrize("scale", [{"bap": 0}, {"bap": "x"}, {"bap": {"soon": 2}}, {"bbp": 2}])
 def test_a_scale_that_cannot_be_used_is_refused(daily, scale):
     with pytest.raises(InputError, match=r"data\.scale"):

@@ -70,11 +70,13 @@ def arrange(
     require_common_time(lead, others)
     suspects: list[Suspect] = []
     steps: list[Step] = []
-    if target and settings.screen:
-        lead, suspects = without_stray_dates(lead, target)
 
     def prepared(table: Part) -> Part:
         if target and settings.screen:
+            # A pollutant may well have been measured on a few days of some other year.
+            for name in [target] if target in table.columns else table.of_kind("weather")[:1]:
+                table, strays = without_stray_dates(table, name)
+                suspects.extend(strays)
             table, stretches, unsettled = checked_units(table, target)
             table, wild = screened_predictors(table, target)
             suspects.extend([*stretches, *wild])

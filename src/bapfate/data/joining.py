@@ -19,10 +19,18 @@ from bapfate.errors import InputError, require
 
 
 def stack_alike(parts: Sequence[Part], target: Column | None, policy: str) -> list[Part]:
-    """Stack the tables that hold the same things. The target's come first."""
+    """Stack the tables that hold the same things. The target's come first, or else a pollutant's."""
     key, name = (identity(target), target.name) if target else (None, None)
     groups: list[list[Part]] = []
-    for part in sorted(parts, key=lambda part: (name not in part.columns, key not in part.identities)):
+
+    def rank(part: Part) -> tuple[bool, ...]:
+        return (
+            (name not in part.columns, key not in part.identities)
+            if key
+            else (not part.of_kind("pollutant"),)
+        )
+
+    for part in sorted(parts, key=rank):
         alike = [group for group in groups if _are_alike(group[0], part, key)]
         if alike:
             max(alike, key=lambda group: group[0].columns.keys() == part.columns.keys()).append(part)

@@ -1,7 +1,7 @@
 """What the user gave and the samples lack: whole files, years and weather."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
 import numpy as np
@@ -20,11 +20,7 @@ def omissions(
     gathered: Gathered, tables: Tables, data: Part, target: str, settings: DataSettings
 ) -> list[str]:
     return [
-        *(
-            _lost_years(gathered.everywhere or gathered.parts, data, target, settings)
-            if settings.station
-            else ()
-        ),
+        *(_lost_years(gathered, tables, data, target, settings) if settings.station else ()),
         *_idle_files(gathered, tables, data, target),
         *tables.unjoined,
         *_missing_weather(data),
@@ -32,11 +28,13 @@ def omissions(
     ]
 
 
-def _lost_years(parts: Sequence[Part], data: Part, target: str, settings: DataSettings) -> Iterator[str]:
+def _lost_years(
+    gathered: Gathered, tables: Tables, data: Part, target: str, settings: DataSettings
+) -> Iterator[str]:
     """Years in which other stations have the target, and the chosen ones do not."""
     key, ours = identity(data.columns[target]), data.stations
     years_at: dict[str, set[int]] = defaultdict(set)
-    for part in parts:
+    for part in gathered.everywhere or gathered.parts:
         for name in (name for name, column in part.columns.items() if identity(column) == key and part.named):
             present = part.values[name].notna().to_numpy()
             for station, rows in part.rows_by_station.items():
@@ -44,20 +42,22 @@ def _lost_years(parts: Sequence[Part], data: Part, target: str, settings: DataSe
     own = _years(data.start) | _years(data.end - 1)
     if lost := set().union(*years_at.values()) - own:
         earlier = [station for station, years in years_at.items() if years and not years & own]
-        like = get_close_matches(ours[0], earlier, 1, 0.7) if len(ours) == 1 else []
-        remedy = (
-            f'If {like[0]} is the same station, set "data.rename_stations={{{like[0]}:{ours[0]}}}", or add'
-            if like
-            else "If its code changed, add"
-        )
+        is_absent = bool(lost - _years(tables.reach.start))
         yield (
             f"{shortlist(ours, 3)} has no {target} in {_spans(lost)}, although the files cover "
-            f"{'that year' if len(lost) == 1 else 'those years'}. {remedy} the network's table of old "
-            "and new codes to data.path."
+            f"{'that year' if len(lost) == 1 else 'those years'}.{_on_codes(ours, earlier) * is_absent}"
         )
     for word in listed(settings.station):
         if (named := matching(word, years_at)) and not set(named) & set(ours):
             yield f"{named[0]} is in data.station, but has no {target}."
+
+
+def _on_codes(ours: list[str], earlier: list[str]) -> str:
+    table = "the network's table of old and new codes to data.path."
+    if len(ours) == 1 and (like := get_close_matches(ours[0], earlier, 1, 0.7)):
+        key = f"data.rename_stations={{{like[0]}:{ours[0]}}}"
+        return f' If {like[0]} is the same station, set "{key}", or add {table}'
+    return f" If its code changed, add {table}"
 
 
 def _years(times: np.ndarray) -> set[int]:

@@ -89,7 +89,7 @@ def _suspect(part: Part, name: str, doubt: Doubt, action: Action) -> Suspect:
     )
 
 
-def without_stray_dates(part: Part, target: str) -> tuple[Part, list[Suspect]]:
+def without_stray_dates(part: Part, name: str) -> tuple[Part, list[Suspect]]:
     """A few dates lie years from all others; or months, where the record lacks that very day of the year."""
     days = part.start.astype("datetime64[D]")
     dates = days[np.r_[True, days[1:] != days[:-1]]]
@@ -104,7 +104,7 @@ def without_stray_dates(part: Part, target: str) -> tuple[Part, list[Suspect]]:
         return part, []
     is_stray = np.isin(days, list(reasons))
     suspects = [
-        _suspect(part, target, Doubt(np.array([row]), reasons[days[row]]), "date set aside")
+        _suspect(part, name, Doubt(np.array([row]), reasons[days[row]]), "date set aside")
         for row in np.flatnonzero(is_stray)
     ]
     return part.take(~is_stray), suspects

@@ -72,7 +72,7 @@ def understand(gathered: Gathered, settings: DataSettings) -> Understanding:
     data = _credited(data, [*parts, *tables.fetched], settings)
     predictors, reasons = choose_predictors(data, target, settings, place)
     used = [target, *predictors]
-    stations = {None, *tables.stations, *(one.station for one in tables.suspects if one.column == target)}
+    stations = {None, *tables.stations}
     suspects = tuple(
         one for one in (*tables.suspects, *doubted) if one.column in used and one.station in stations
     )

@@ -1,8 +1,8 @@
 """A change of unit within a record, which a model would take for a sharp limit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -51,12 +51,14 @@ def checked_units(part: Part, target: str) -> tuple[Part, list[Suspect], list[St
             for station, rows in records.items()
         }
         if len(records) >= FEWEST_STATIONS and sum(map(bool, steps.values())) < len(records) / 2:
-            usual = np.median([_level(values, rows) for rows in records.values()])
-            for station, rows in records.items():
-                for odd in _odd_stretches(values, rows, [row for row, _ in steps[station]], usual, least):
-                    suspects.append(_suspect(part, name, odd, _level(values, odd), usual))
-                    own = part.rows_by_station[station]
-                    part = part.blanked(name, own[(own >= odd[0]) & (own <= odd[-1])])
+            for odd, reason in _odd_stretches(values, records, steps, least):
+                station, start, end = str(part.station[odd[0]]), part.start[odd[0]], part.end[odd[-1]]
+                reason = f"its {len(odd):,} values up to {end - 1!s:.10} seem to be in another unit: {reason}"
+                suspects.append(
+                    Suspect(station, start, end, name, _level(values, odd), reason, "stretch set aside")
+                )
+                own = part.rows_by_station[station]
+                part = part.blanked(name, own[(own >= odd[0]) & (own <= odd[-1])])
         else:
             unsettled += [
                 Step(part.place, column, station if len(part.stations) > 1 else None, part.start[row], ratio)
@@ -71,26 +73,23 @@ def _level(values: np.ndarray, rows: np.ndarray) -> float:
 
 
 def _odd_stretches(
-    values: np.ndarray, rows: np.ndarray, steps: Sequence[int], usual: float, least: float
-) -> list[np.ndarray]:
-    """A whole station may be far cleaner than the others, but not that much dirtier."""
-    if not steps:
-        return [rows] if _level(values, rows) > least * usual else []
-    stretches = [
-        rows[first:after] for first, after in pairwise([0, *np.searchsorted(rows, steps), len(rows)])
-    ]
-    off = np.log([_level(values, stretch) / usual for stretch in stretches])
-    is_odd = np.abs(off - off[np.abs(off).argmin()]) > np.log(least) / 2
-    return [stretch for stretch, odd in zip(stretches, is_odd, strict=True) if odd]
-
-
-def _suspect(part: Part, name: str, rows: np.ndarray, level: float, usual: float) -> Suspect:
-    start, end = part.start[rows[0]], part.end[rows[-1]]
-    reason = (
-        f"its {len(rows):,} values up to {end - 1!s:.10} seem to be in another unit: their median is "
-        f"{level:.2g}, and the stations' is {usual:.2g}; data.scale converts them"
-    )
-    return Suspect(str(part.station[rows[0]]), start, end, name, level, reason, "stretch set aside")
+    values: np.ndarray,
+    records: Mapping[str, np.ndarray],
+    steps: Mapping[str, Sequence[tuple[int, float]]],
+    least: float,
+) -> Iterator[tuple[np.ndarray, str]]:
+    """At a station with steps, all but those nearest to the network's level."""
+    levels = np.array([_level(values, rows) for rows in records.values()])
+    usual = np.median(levels)
+    # A whole station may be far cleaner than the others, but not far dirtier than the dirtiest.
+    too_high = max(least * usual, np.sqrt(least) * levels[levels <= least * usual].max())
+    for (station, rows), level in zip(records.items(), levels, strict=True):
+        stretches = np.split(rows, np.searchsorted(rows, [row for row, _ in steps[station]]))
+        own = np.array([_level(values, stretch) for stretch in stretches])
+        off = np.log(own / usual)
+        is_odd = np.abs(off - off[np.abs(off).argmin()]) > np.log(least) / 2
+        for at in np.flatnonzero(is_odd if steps[station] else [level > too_high]):
+            yield stretches[at], f"their median is {own[at]:.2g}, and the stations' is {usual:.2g}"
 
 
 def _steps(
