@@ -1,6 +1,6 @@
 """How well is a whole year's mean estimated from a part of it?
 
-Complete real years lose samples, and the complete year is the truth.
+Complete real years lose samples, and the complete year, its few gaps bridged by straight lines, is the truth.
 
     python -m experiments.annual_means
 """
@@ -56,7 +56,7 @@ def thinned(half: str | None) -> Iterator[tuple[dict, Samples]]:
                 # A year of weekly pools keeps too few to be read, when it stands alone.
                 if thin["bap"].nunique() >= 20:
                     case = {"station": station, "year": year, "loss": loss, "known": known}
-                    yield case | {"truth": bap.mean()}, samples_of(thin)
+                    yield case | {"truth": bap.interpolate(limit_direction="both").mean()}, samples_of(thin)
 
 
 def trials(cases: Iterator[tuple[dict, Samples]]) -> pd.DataFrame:

@@ -20,7 +20,7 @@ YEAR_PENALTY = 2.0
 # What the regression leaves over grows as this power of the level. Of its variance, these shares last so many
 # days, and the rest belongs to one sample. Chosen on half of the stations in experiments/annual_means.py.
 SCATTER_POWER = 0.9
-MEMORY = ((0.3, 3.0), (0.3, 30.0))
+MEMORY = ((0.25, 4.0), (0.35, 50.0))
 MOST_LOG_ERROR = 3.0
 """Keeps a hopeless interval finite."""
 

@@ -19,7 +19,7 @@ STRONG = ("temperature", *DILUTING)
 # Ridge penalties, in samples: a sample's scatter (about 0.45) over the effect to be expected of one standard
 # deviation (0.25 for the strong conditions and 0.06 for the others), squared.
 STRONG_PENALTY, WEAK_PENALTY = 3.0, 50.0
-SEASON_PENALTIES = (0.1, 2.0, 15.0)
+SEASON_PENALTIES = (0.3, 6.0, 40.0)
 """By harmonic. The third gives winter its flat top, and must not swing where weeks have no samples."""
 FARTHEST_SDS = 4.0
 """A wild value counts as this many standard deviations, so that its effect is not extrapolated."""
