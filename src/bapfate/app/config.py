@@ -30,13 +30,12 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
 from yaml import YAMLError
 
-import bapfate
 from bapfate.app.quoting import quote_override, readable, with_typed_keys
 from bapfate.errors import InputError, require, require_choice
 
 Result = TypeVar("Result")
 
-PACKAGE = Path(bapfate.__file__).resolve().parent
+PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries conf/ inside the package; a checkout keeps it at the top.
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
 MAIN = "config"
