@@ -15,7 +15,7 @@ from bapfate.errors import InputError, require
 from bapfate.study_settings import StudySettings
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from bapfate.report.figures import StyledFigure
 
 PRESETS = ("experiment", "algo", "space", "split", "rules")
 NOT_IN_PYTHON = ("out", "tracking.", "data.path", "data.source", "data.folder")
@@ -32,7 +32,7 @@ class Study(steps.Study):
 
         return [chart.name for chart in report_page(self).charts]
 
-    def figure(self, name: str, **settings: Any) -> "Figure":
+    def figure(self, name: str, **settings: Any) -> "StyledFigure":
         """The matplotlib Figure behind figures/NAME.png.
 
         Parameters

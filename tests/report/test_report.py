@@ -99,7 +99,9 @@ def test_any_subset_of_steps_speaks_only_of_what_ran(study, described, modelled,
     assert [chart.name for one in page.sections for chart in charts_in(one.blocks)].count("time_series") == 1
 
 
-@pytest.mark.parametrize("caveat", ["No trend is given", "cannot be told from trend", "finding is tentative"])
+@pytest.mark.parametrize(
+    "caveat", ["No trend is given", "cannot be told from trend", "an easy rival", "finding is tentative"]
+)
 def test_only_a_short_record_gets_the_caveats_of_one(study, spring, caveat):
     assert caveat in prose(page_of(spring))
     assert caveat not in prose(page_of(study))

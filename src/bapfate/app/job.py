@@ -22,6 +22,7 @@ from bapfate.data import Samples, load
 from bapfate.errors import InputError
 from bapfate.model.threads import worker_count
 from bapfate.study import run_study
+from bapfate.study_settings import ReportSettings
 
 log = logging.getLogger(__name__)
 
@@ -81,6 +82,10 @@ def _plan(assignment: Assignment, jobs: int) -> Job:
     job = Job(assignment, replace(settings, study=replace(settings.study, workers=workers)))
     if job.named_folder:
         require_replaceable(job.named_folder)
+    if settings.study.report.font != ReportSettings.font:
+        from bapfate.report.figures import require_font
+
+        require_font(settings.study.report)
     return job
 
 

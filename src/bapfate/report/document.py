@@ -6,13 +6,11 @@ from pathlib import Path
 from types import ModuleType
 from weakref import WeakKeyDictionary
 
-from matplotlib.figure import Figure
-
 from bapfate.data.writing import write_csv
 from bapfate.errors import require_choice, warn_of_failure
 from bapfate.report import stored_page
 from bapfate.report.blocks import Bullets, Details, Finding, Page, Paragraph, Section
-from bapfate.report.figures import draw_chart, require_font
+from bapfate.report.figures import StyledFigure, draw_chart, require_font
 from bapfate.report.names import STAND_IN, names_of
 from bapfate.report.page import FILE, write_page
 from bapfate.report.sections import (
@@ -86,7 +84,7 @@ def report_page(study: Study, provenance: Provenance | None = None) -> Page:
     return Page(data.title(samples), data.subtitle(samples), shown, samples.simulated, samples.credit)
 
 
-def figure(study: Study, name: str, settings: ReportSettings) -> Figure:
+def figure(study: Study, name: str, settings: ReportSettings) -> StyledFigure:
     """The figure behind figures/NAME.png."""
     require_font(settings)
     if settings.labels != study.settings.report.labels:

@@ -69,9 +69,9 @@ def require_font(settings: ReportSettings) -> None:
         )
 
 
-def draw_chart(chart: Chart, settings: ReportSettings, *, simulated: bool) -> Figure:
+def draw_chart(chart: Chart, settings: ReportSettings, *, simulated: bool) -> StyledFigure:
     with _styled(settings):
-        return _laid_out(chart, settings, simulated).figure
+        return _laid_out(chart, settings, simulated)
 
 
 def save_charts(
@@ -123,7 +123,7 @@ def save_chart(
     write_csv(chart.table, folder / f"{chart.name}.csv")
     with _styled(settings), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph .* missing")
-        canvas = _laid_out(chart, settings, simulated)
+        canvas = FigureCanvasAgg(_laid_out(chart, settings, simulated))
         canvas.draw()
         image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
         for ending in settings.formats:
@@ -159,7 +159,7 @@ def _styled(settings: ReportSettings) -> Iterator[None]:
         yield
 
 
-def _laid_out(chart: Chart, settings: ReportSettings, simulated: bool) -> FigureCanvasAgg:
+def _laid_out(chart: Chart, settings: ReportSettings, simulated: bool) -> StyledFigure:
     """The layout costs more than the drawing, so it is found once and then left alone."""
     # A chart's size is given for the usual type, and follows it as far as the width allows.
     scale = _font_size(settings) / style.FONT_SIZE
@@ -169,7 +169,7 @@ def _laid_out(chart: Chart, settings: ReportSettings, simulated: bool) -> Figure
     layout = ConstrainedLayoutEngine(rect=below_mark)
     figure = StyledFigure((width, height), dpi=settings.dpi, layout=layout)
     figure.settings = settings
-    canvas = FigureCanvasAgg(figure)
+    FigureCanvasAgg(figure)  # text is measured on it
     chart.draw(figure, chart.table)
     _letter_panels(figure)
     layout.execute(figure)
@@ -184,7 +184,7 @@ def _laid_out(chart: Chart, settings: ReportSettings, simulated: bool) -> Figure
         )
         for legend in figure.legends:
             legend.set_bbox_to_anchor(below_mark)
-    return canvas
+    return figure
 
 
 def _letter_panels(figure: Figure) -> None:
