@@ -106,9 +106,10 @@ def _steps(
         np.pad(after[SIDE:] - before[:-SIDE], (SIDE, SIDE - 1))
         for before, after in ((median, median), (high, low), (low, high))
     )
-    # A tiny stand-in for non-detects moves the median as far, but ordinary values remain in between.
-    is_jump = (np.abs(jumps) > 0.75 * least) & (np.maximum(rise, -fall) > 0.5 * least)
-    sharpness = np.diff(logs, prepend=logs[0]) * np.sign(jumps) * is_jump
+    # The turn of the season can hide half of a step's logarithm. A tiny stand-in for non-detects moves the
+    # median far too, but leaves ordinary values in between.
+    sharpness = np.diff(logs, prepend=logs[0]) * np.sign(jumps)
+    sharpness *= (np.minimum(sharpness, np.abs(jumps)) > least / 2) & (np.maximum(rise, -fall) > least / 3)
     sharpest = sliding_window_view(np.pad(sharpness, SIDE - 1), 2 * SIDE - 1).max(axis=1)
     edges = np.r_[0, np.flatnonzero((sharpness > 0) & (sharpness == sharpest)), len(some)]
     # Over a long gap, the change of season can hide much of a step, or look like one.
