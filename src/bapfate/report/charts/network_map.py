@@ -59,13 +59,12 @@ def draw_map(figure: Figure, table: pd.DataFrame, *, label: str, levels: dict[st
         _draw_land(axes, box)
     is_wide = figure.get_figwidth() > 5
     diameter = 2.5 + DOT_POINTS_AN_INCH * figure.get_figwidth()
-    scale, key = Normalize(min(0, table["mean"].min()), table["mean"].max()), []
+    scale = Normalize(min(0, table["mean"].min()), table["mean"].max())
+    key: list[Line2D] = []
     for basis, (marker, *_) in reversed(MARKS.items()):
         if len(own := table[table["basis"] == basis].iloc[::-1]):
             size = diameter**2 * (1 if marker == "o" else 0.6)
-            dots = axes.scatter(
-                *own[["longitude", "latitude"]].to_numpy().T, size, own["mean"], marker=marker
-            )
+            dots = axes.scatter(own["longitude"], own["latitude"], size, own["mean"], marker=marker)
             dots.set(cmap=COLOURS, norm=scale, edgecolor=style.INK, linewidth=0.5, zorder=3)
             key.insert(
                 0, Line2D([], [], marker=marker, ls="", mfc="white", mec=style.INK, label=basis.capitalize())
@@ -92,7 +91,7 @@ def _draw_land(axes: Axes, box: Box) -> None:
     frame = Bbox([box[::2], box[1::2]]).expanded(1.1, 1.1)
     outlines, colours = [], []
     for is_water, points in network_borders.shores(box):
-        if len(inside := Path(points).clip_to_bbox(frame).vertices):
+        if len(inside := np.asarray(Path(points).clip_to_bbox(frame).vertices)):
             outlines.append(inside)
             colours.append(SEA if is_water else LAND)
     axes.set_facecolor(SEA)
@@ -124,7 +123,8 @@ class _Position:
 
     def crosses(self, centres: np.ndarray, radius: float) -> bool:
         """A line across another dot would seem to name it."""
-        along = np.linspace(*np.asarray(self.leader.vertices)[[0, 1]], 20)
+        start, end = np.asarray(self.leader.vertices)
+        along = np.linspace(start, end, 20)
         return bool((np.linalg.norm(along[:, None] - centres, axis=2) < radius).any())
 
 
@@ -159,7 +159,8 @@ class _LabelPlacer(Artist):
             way = np.array([np.cos(angle), np.sin(angle)])
             direction = np.sign(way.round(6)).astype(int)
             offset = way * (self.radius + gap)
-            box = Bbox.from_bounds(*(dot + point * offset - size * (1 - direction) / 2), *size)
+            corner = dot + point * offset - size * (1 - direction) / 2
+            box = Bbox([corner, corner + size])
             across, up = (words[side + 1] for words, side in zip(ALIGNMENTS, direction, strict=True))
             leader = Path([dot + point * way * self.radius, dot + point * offset])
             yield _Position(
