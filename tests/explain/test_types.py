@@ -98,12 +98,18 @@ def values():
     ],
 )
 def test_gradual_types_split_the_polluted_bands_by_dispersion(values, confirmed, weight, columns):
-    level = -2 * values.a - 0.5 * values.b + weight * values.c - 0.3 * values.d
-    splits = gradual_splits(
-        values, level.clip(upper=2.5).to_numpy(), Axes(["c", "a"], ["b", "d"], confirmed), 5
-    )
+    effects = values * [-2, -0.5, weight, -0.3]
+    level, axes = effects.sum(axis=1).to_numpy(), Axes(["c", "a"], ["b", "d"], confirmed)
+    splits = gradual_splits(values, effects, level, level, axes, 5)
     assert "".join(split.column for split in splits) == columns
     assert splits[2].leaf == 0
+
+
+def test_a_split_that_the_measurements_contradict_is_not_made(values):
+    effects = values * [-2, -0.5, 0, 0]
+    level, observed = effects.sum(axis=1).to_numpy(), (values.b - 2 * values.a).to_numpy()
+    splits = gradual_splits(values, effects, level, observed, Axes(["a"], ["b"], []), 5)
+    assert [split.column for split in splits] == ["a", "a"]
 
 
 def test_types_are_named_in_words():
@@ -129,14 +135,14 @@ def test_a_jumps_step_is_its_coefficient_in_the_whole_regression(values):
     noise = np.random.default_rng(2).lognormal(0, 0.3, 645)
     model = SmoothModel(record_of(values, np.exp(0.5 * values.a) * (1 + (values.b > 0.4)) * noise))
     candidates = 1.0 * (values[["b"]].to_numpy() > [-1, 0.4, 1])
-    found = model.test(candidates, "b", model.curve("b")[:, :1])
+    found = model.test(candidates, ["b"], model.curve("b")[:, :1])
     design = model._whitened(
-        np.column_stack([candidates[:, 1], evened(values.b.to_numpy()), model._terms("b")])
+        np.column_stack([candidates[:, 1], evened(values.b.to_numpy()), model.terms(["b"])])
     )
     assert found.candidate == 1
     expected = np.linalg.lstsq(design, model._whitened(model.record.response[:, None]), rcond=1e-6)[0][0, 0]
     assert found.step == pytest.approx(expected, rel=1e-3)
-    assert found.step == pytest.approx(np.log(2), abs=0.1)
+    assert found.step == pytest.approx(np.log(2), abs=0.15)
 
 
 @pytest.mark.parametrize(

@@ -27,11 +27,15 @@ EXPECTED = ("temperature", "wind_speed", "mixing_height")
 # Chosen on the "choose" records, as they are and with broken links (experiments/driver_trials.py).
 SIGNIFICANCE = 0.01
 EXPECTED_SIGNIFICANCE = 0.04
-DOUBT = 4
+DOUBT = 3
 """Where the model does not beat the seasonal mean, both are so many times stricter."""
 STRONGER_GROUPS = 4
 """A group must add to so many of the more important ones."""
 OUTLIER_DEVIATIONS = 1.5
+ALIKE = 0.5
+"""A correlation within the season."""
+RISING_HANDICAP = 0.7
+"""Off the score of an expected driver if the target rises with it, as it seldom does with warmth or wind."""
 FITTED_HANDICAP = 0.5
 """Off the score of a SHAP effect: folds learn from each other's rows, which widens its chance spread."""
 
@@ -44,10 +48,12 @@ class Contest:
     """The same by predictor. Its group must do so too."""
     signs: pd.Series
     """By predictor: 1 if the target rises with it within the season, -1 if it falls, 0 for a direction."""
+    namesakes: dict[str, str]
+    """By label: the member that the group is named for."""
 
 
 def contest(attribution: Attribution, groups: Sequence[Group], *, beats_season: bool, seed: int) -> Contest:
-    """`groups` come most important first, each with its namesake first.
+    """`groups` come most important first, each with its best-known member first.
 
     The evidence is that the measurements follow the predictor's held-out effect or, since a short record
     teaches a model little, simply its values.
@@ -62,20 +68,23 @@ def contest(attribution: Attribution, groups: Sequence[Group], *, beats_season: 
     mirrors = np.random.default_rng(seed).choice([-1.0, 1.0], (1 + DECOYS, blocks.max() + 1))
     mirrors[0] = 1  # the predictor itself
 
-    scores, members, signs = {}, {}, {}
+    expected = np.array([samples.columns[group[0]].quantity in EXPECTED for group in groups])
+    scores, members, signs, namesakes = {}, {}, {}, {}
     for place, group in enumerate(groups):
         stronger = groups[: min(place, STRONGER_GROUPS)]
         known = np.column_stack([summed[:, : len(stronger)], ranks[[other[0] for other in stronger]]])
         shapes = np.column_stack([summed[:, place], effects[list(group)], ranks[list(group)]])
         drawn = _scores(residuals(target, known), residuals(shapes, known), blocks, mirrors)
         together, fitted, plain = np.split(drawn, [1, 1 + len(group)], axis=1)
-        scores[label_of(group)] = np.maximum(together[:, 0] - FITTED_HANDICAP, np.abs(plain[:, 0]))
-        alone = np.maximum(fitted - FITTED_HANDICAP, np.abs(plain))
-        members |= dict(zip(group, np.mean(alone >= alone[0], axis=0) < EXPECTED_SIGNIFICANCE, strict=True))
         signs |= dict(zip(group, np.sign(plain[0]), strict=True))
+        plain = np.maximum(-plain, plain - RISING_HANDICAP * expected[place])
+        scores[label_of(group)] = np.maximum(together[:, 0] - FITTED_HANDICAP, plain[:, 0])
+        alone = np.maximum(fitted - FITTED_HANDICAP, plain)
+        beats = np.mean(alone >= alone[0], axis=0) < EXPECTED_SIGNIFICANCE
+        members |= dict(zip(group, beats, strict=True))
+        namesakes[label_of(group)] = _namesake(ranks[list(group)], int(np.argmax(alone[0])), beats)
 
     table = np.column_stack(list(scores.values()))
-    expected = np.array([samples.columns[group[0]].quantity in EXPECTED for group in groups])
     rivals = np.where(expected, table, table[:, ~expected].max(axis=1, keepdims=True, initial=0))
     levels = np.where(expected, EXPECTED_SIGNIFICANCE, SIGNIFICANCE) / (1 if beats_season else DOUBT)
     won = pd.Series(np.mean(rivals >= table[0], axis=0) < levels, list(scores))
@@ -83,7 +92,16 @@ def contest(attribution: Attribution, groups: Sequence[Group], *, beats_season: 
         won,
         pd.Series({name: won[label_of(group)] and members[name] for group in groups for name in group}),
         pd.Series(signs),
+        {label_of(group): namesakes[label_of(group)] if won[label_of(group)] else group[0] for group in groups},
     )
+
+
+def _namesake(ranks: pd.DataFrame, surest: int, beats: np.ndarray) -> str:
+    """The first member that carries the group's link: by itself, or by moving with the surest member."""
+    values = ranks.to_numpy()
+    sizes = np.linalg.norm(values, axis=0)
+    alike = np.abs(values.T @ values[:, surest]) > ALIKE * sizes * sizes[surest]
+    return ranks.columns[np.argmax(beats | alike | (np.arange(len(beats)) == surest))]
 
 
 def _scores(target: np.ndarray, shapes: np.ndarray, blocks: np.ndarray, mirrors: np.ndarray) -> np.ndarray:

@@ -79,13 +79,11 @@ def rank_drivers(
     found = contest(shown, list(ordered.values()), beats_season=beats_season, seed=seed)
     alone = found.predictors.reindex(single.index, fill_value=False) & (single["mean_abs_shap"] > 0)
     won = {label: found.groups[label_of(group)] for label, group in ordered.items()}
-    heads = {
-        label: min(ordered.get(label, group), key=lambda one: not alone[one])
-        for label, group in parts.items()
-    }
+    heads = {label: found.namesakes[label_of(group)] for label, group in ordered.items()}
     # The calendar is no finding, so it has no decoys: it counts if it matters more than the weakest driver.
     weakest = grouped["mean_abs_shap"][[label for label in won if won[label]]].min()
     for (name,) in calendar:
+        heads[name] = name
         won[name] = alone[name] = grouped.at[name, "mean_abs_shap"] > weakest
 
     importance = single.assign(

@@ -3,7 +3,7 @@
 import numpy as np
 
 ENDS = (0.01, 0.99)
-KNOTS = (0.5, 0.25, 0.75, 0.625, 0.375, 0.875)
+KNOTS = (0.5, 0.25, 0.75, 0.625, 0.375, 0.875, 0.125, 0.5625, 0.4375, 0.6875, 0.3125)
 """Quantiles, in the order in which a curve takes them up as it gets more freedom."""
 MOST_FREEDOM = 1 + len(KNOTS)
 

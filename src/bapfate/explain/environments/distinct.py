@@ -1,20 +1,20 @@
 """Distinct types: the tree of the cuts at which the measured concentration really jumps."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from bapfate.explain.departures import residuals
-from bapfate.explain.environments.jumps import LEADERS, Evidence, Record, SmoothModel
-from bapfate.explain.environments.tree import Split, candidate_cuts, leaves_of, rounded_cut
-from bapfate.explain.splines import evened
+from bapfate.explain.environments.jumps import Evidence, Record, SmoothModel
+from bapfate.explain.environments.tree import Split, candidate_cuts, leaves_of
+from bapfate.explain.environments.tree_fit import TreeFit
+from bapfate.explain.splines import MOST_FREEDOM
 
 # Chosen on smooth truths and planted doublings of the "choose" records (experiments/driver_trials.py).
 SIGNIFICANCE = 0.05
-LOOKS = {"leader": 250, "corner": 1500, "other": 20_000}
+LOOKS = {"leader": 200, "corner": 1200, "other": 20_000}
 """What a p-value is multiplied by, for the search. Likelier kinds of jump get more of the error rate."""
 SMALLEST_FACTOR = 1.3
 """A steep but smooth rise leaves a smaller step, however certain."""
@@ -22,6 +22,9 @@ SMALLEST_FACTOR = 1.3
 FAVOURED = 3
 ROWS_FOR_SLOPES = 150
 CORNER_CUTS = 13
+WORTH_SHARPENING = 8.0
+CROSSED_FREEDOM = 3
+"""Of a curve that multiplies another predictor."""
 SMALLEST_SHARE = 0.05
 FEWEST_ROWS = 10
 MOST_CUTS = 5
@@ -67,10 +70,22 @@ def sharp_boundaries(record: Record) -> tuple[Boundary, ...]:
                 found.append(Boundary(Split(leaf, side.column, side.cut), jump))
                 waiting.append(len(found))
                 leaf = len(found) if side.above else leaf
-    # A cut may show only below another, yet belong above it: the same cuts may do with fewer types.
-    tidy = _best_tree(record, np.arange(len(record.level)), found, len(found), smallest)[1]
-    same = {one.split.column for one in tidy} == {one.split.column for one in found}
-    return tidy if same else tuple(found)
+    if not found:
+        return ()
+    jumps = {(one.split.column, one.split.cut): one.jump for one in found}
+    fit = TreeFit.of(record, {one.jump.slope_on for one in found}, smallest)
+    splits = fit.simplest(fit.polished([one.split for one in found]), fewest=len(found[0].jump.sides))
+    return tuple(Boundary(split, _nearest(jumps, split)) for split in fit.polished(splits))
+
+
+def placed_again(boundaries: Sequence[Boundary], record: Record) -> tuple[Split, ...]:
+    """The same tree, with each cut where these other samples put it."""
+    fit = TreeFit.of(record, {one.jump.slope_on for one in boundaries}, FEWEST_ROWS)
+    return fit.polished([one.split for one in boundaries], reach=0.5, margin=0)
+
+
+def _nearest(jumps: dict[tuple[str, float], Jump], split: Split) -> Jump:
+    return jumps[min(jumps, key=lambda place: (place[0] != split.column, abs(place[1] - split.cut)))]
 
 
 def surest_jump(record: Record, smallest: int) -> Jump | None:
@@ -81,8 +96,6 @@ def surest_jump(record: Record, smallest: int) -> Jump | None:
     for p_value, model, sides, slope_on in sorted(offers, key=lambda offer: offer[0]):
         if p_value >= SIGNIFICANCE:
             break
-        for place in range(len(sides)):
-            sides = _sharpened(model, sides, place, slope_on, smallest)
         step = _test(plain, [sides], slope_on).step
         nearest = np.argsort(np.abs(record.values[sides[-1].column].to_numpy() - sides[-1].cut))[
             : 2 * smallest
@@ -91,22 +104,6 @@ def surest_jump(record: Record, smallest: int) -> Jump | None:
         if max(factor, 1 / factor) >= SMALLEST_FACTOR:
             return Jump(sides, slope_on, factor, abs(step) / float(record.response.std()), p_value)
     return None
-
-
-def placed_again(boundaries: Sequence[Boundary], record: Record) -> tuple[Split, ...]:
-    """The same tree, with each cut where these other samples put it."""
-    splits: list[Split] = []
-    for boundary in boundaries:
-        split, jump = boundary.split, boundary.jump
-        own = record.take(np.flatnonzero(leaves_of(splits, record.values) == split.leaf))
-        cuts = candidate_cuts(own.values[split.column].to_numpy(), FEWEST_ROWS)
-        others = [side for side in jump.sides if side.column != split.column]
-        above = next(side.above for side in jump.sides if side.column == split.column)
-        if len(cuts):
-            regions = [(*others, Side(split.column, cut, above)) for cut in cuts]
-            split = replace(split, cut=cuts[_test(SmoothModel(own), regions, jump.slope_on).candidate])
-        splits.append(split)
-    return tuple(splits)
 
 
 def _offers(
@@ -128,6 +125,9 @@ def _offers(
     for kind, regions, slope_on in searches:
         if regions:
             found = _test(model, regions, slope_on)
+            for place in range(len(regions[0]) if found.gain > WORTH_SHARPENING else 0):
+                regions = _around(regions[found.candidate], place, model.record, smallest)
+                found = _test(model, regions, slope_on)
             yield found.p_value * LOOKS[kind], model, regions[found.candidate], slope_on
 
 
@@ -148,19 +148,27 @@ def _corners(model: SmoothModel, first: str, second: str, smallest: int) -> list
     return [corner for corner, kept in zip(corners, large, strict=True) if kept]
 
 
+def _around(sides: tuple[Side, ...], place: int, record: Record, smallest: int) -> list[tuple[Side, ...]]:
+    """With one cut at each value between its neighbours on the search's grid."""
+    x = np.sort(record.values[sides[place].column].to_numpy())
+    at, reach = np.searchsorted(x, sides[place].cut, side="right") - 1, max(len(x) // 30, 1)
+    near = x[max(at - reach, smallest - 1) : at + reach + 1]
+    cuts = np.union1d(near[near < x[-smallest]], x[at])
+    return [(*sides[:place], sides[place]._replace(cut=cut), *sides[place + 1 :]) for cut in cuts]
+
+
 def _test(model: SmoothModel, regions: Sequence[tuple[Side, ...]], slope_on: str | None) -> Evidence:
     """Against the smooth rival of that kind of jump: a free curve, a smooth interaction, or a product."""
     candidates, columns = _indicators(model.record, regions), [side.column for side in regions[0]]
-    if len(columns) > 1:
-        first, second = (model.curve(name) for name in columns)
-        crossed = first[:, :3, None] * second[:, None, :1]
-        return model.test(candidates, None, np.column_stack([crossed.reshape(len(first), -1), first, second]))
     curve = model.curve(columns[0])
-    if slope_on is None:
-        return model.test(candidates, columns[0], curve)
-    slope = model.line(slope_on)
-    both = np.dstack([curve, curve * slope]).reshape(len(curve), -1)
-    return model.test(candidates * slope, columns[0], both)
+    if slope_on is not None:
+        slope, stiff = model.line(slope_on), curve[:, :CROSSED_FREEDOM]
+        return model.test(candidates * slope, (), np.column_stack([slope, stiff * slope, stiff]))
+    if len(columns) == 1:
+        return model.test(candidates, columns, curve)
+    parts = (curve, model.curve(columns[1])[:, :CROSSED_FREEDOM], curve[:, :CROSSED_FREEDOM] * model.line(columns[1]))
+    in_turn = [part[:, place : place + 1] for place in range(MOST_FREEDOM) for part in parts]
+    return model.test(candidates, columns, np.column_stack(in_turn))
 
 
 def _indicators(record: Record, regions: Sequence[tuple[Side, ...]]) -> np.ndarray:
@@ -170,44 +178,3 @@ def _indicators(record: Record, regions: Sequence[tuple[Side, ...]]) -> np.ndarr
         _, cuts, above = zip(*sides, strict=True)
         inside &= (record.values[sides[0].column].to_numpy()[:, None] > cuts) == above
     return inside.astype(float)
-
-
-def _sharpened(
-    model: SmoothModel, sides: tuple[Side, ...], place: int, slope_on: str | None, smallest: int
-) -> tuple[Side, ...]:
-    """With one cut moved from the search's coarse grid to the best place near it."""
-    x = model.record.values[sides[place].column].to_numpy()
-    ordered, reach = np.sort(x), max(len(x) // 20, 1)
-    at = np.searchsorted(ordered, sides[place].cut, side="right") - 1
-    near = ordered[max(at - reach, smallest - 1) : min(at + reach, len(x) - smallest)]
-    cuts = np.unique(np.append(near[near < ordered[-smallest]], ordered[at]))
-    regions = [(*sides[:place], sides[place]._replace(cut=cut), *sides[place + 1 :]) for cut in cuts]
-    cut = rounded_cut(x, cuts[_test(model, regions, slope_on).candidate])
-    return (*sides[:place], sides[place]._replace(cut=cut), *sides[place + 1 :])
-
-
-def _best_tree(
-    record: Record, rows: np.ndarray, pool: Sequence[Boundary], cuts: int, smallest: int
-) -> tuple[float, tuple[Boundary, ...]]:
-    """The tree of at most so many of these cuts with the least BIC, and that BIC."""
-    trees: list[tuple[float, tuple[Boundary, ...]]] = [(_leaf_cost(record, rows), ())]
-    for root in pool if cuts else ():
-        above = record.values[root.split.column].to_numpy()[rows] > root.split.cut
-        if smallest <= above.sum() <= len(rows) - smallest:
-            cost, joined = 0.0, [replace(root, split=replace(root.split, leaf=0))]
-            for leaf, side in enumerate((~above, above)):
-                own_cost, subtree = _best_tree(record, rows[side], pool, cuts - len(joined), smallest)
-                numbers = [leaf, *range(len(joined) + 1, len(joined) + 1 + len(subtree))]
-                joined += [
-                    replace(one, split=replace(one.split, leaf=numbers[one.split.leaf])) for one in subtree
-                ]
-                cost += own_cost
-            trees.append((cost, tuple(joined)))
-    return min(trees, key=lambda tree: tree[0])
-
-
-def _leaf_cost(record: Record, rows: np.ndarray) -> float:
-    """BIC of a straight-line fit with its own variance, counting the cut as a parameter too."""
-    lines = [evened(record.values[name].to_numpy())[rows] for name in record.values.columns[:LEADERS]]
-    misses = residuals(record.response[rows], np.column_stack([np.ones(len(rows)), *lines]))
-    return len(rows) * np.log(np.mean(misses**2) + 1e-12) + (len(lines) + 3) * np.log(len(record.level))

@@ -15,7 +15,7 @@ from bapfate.explain.environments.tree import Split, best_steps, leaves_of
 DISPERSION = ("wind_speed", "mixing_height", "ventilation", "stability", "lifted_index", "inversion")
 PREFERENCE = 4.0
 """Another driver splits the bands only if it gains so many times more than the best measure of dispersion."""
-SMALLEST_BAND = 0.15
+SMALLEST_BAND = 0.2
 SMALLEST_PART = 0.3
 """Of the band that it is split from."""
 FEWEST_ROWS = 5
@@ -31,8 +31,13 @@ class Axes:
     """Those that beat the decoys."""
 
 
-def gradual_splits(values: pd.DataFrame, level: np.ndarray, axes: Axes, count: int) -> tuple[Split, ...]:
-    """At most `count` leaves that follow `level`, the summed SHAP effects on the logarithmic scale."""
+def gradual_splits(
+    values: pd.DataFrame, effects: pd.DataFrame, level: np.ndarray, observed: np.ndarray, axes: Axes, count: int
+) -> tuple[Split, ...]:
+    """At most `count` leaves. The bands follow `level`, and a split of a band its own driver's `effects`.
+
+    `level` is the sum of all SHAP effects. Like those and `observed`, it is on the logarithmic scale.
+    """
     smallest, steps = max(int(SMALLEST_BAND * len(level)), FEWEST_ROWS), 2 if count < 4 else 3
     options = {name: best_steps(values[name].to_numpy(), level, steps, smallest) for name in axes.first}
     if not any(gain for _, gain in options.values()):
@@ -45,23 +50,30 @@ def gradual_splits(values: pd.DataFrame, level: np.ndarray, axes: Axes, count: i
 
     def split_further(leaf: int, names: Sequence[str]) -> str | None:
         rows = leaves_of(splits, values) == leaf
-        excess = np.exp(level[rows])  # within a band it is the episodes that matter
-        least = max(int(SMALLEST_PART * rows.sum()), FEWEST_ROWS)
-        parts = {name: best_steps(values[name].to_numpy()[rows], excess, 2, least) for name in names}
+        parts = {name: _part(values[name].to_numpy()[rows], effects[name].to_numpy()[rows], observed[rows]) for name in names}
         gains = {name: gain * PREFERENCE ** (name in axes.dispersion) for name, (_, gain) in parts.items()}
         if len(splits) + 1 >= count or not any(gains.values()):
             return None
         name = max(gains, key=gains.__getitem__)
-        splits.append(Split(leaf, name, parts[name][0][0]))
+        splits.append(Split(leaf, name, parts[name][0]))
         return name
 
     worst, *cleaner = by_level()
     others = [name for name in dict.fromkeys([*axes.dispersion, *axes.confirmed]) if name != first]
     if second := split_further(worst, others):
-        mixing = [
-            name for name in others if name != second and name in axes.dispersion and name in axes.confirmed
-        ]
+        mixing = [name for name in axes.dispersion if name in axes.confirmed and name not in (first, second)]
         split_further(by_level()[0], mixing)
         for leaf in cleaner:
-            split_further(leaf, [second])
+            if not split_further(leaf, [second]):
+                break
     return tuple(splits)
+
+
+def _part(x: np.ndarray, effect: np.ndarray, observed: np.ndarray) -> tuple[float, float]:
+    """A band's best cut and its gain, which is nothing unless the measurements bear the difference out."""
+    # Within a band it is the episodes that matter, so the logarithm is undone.
+    cuts, gain = best_steps(x, np.exp(effect), 2, max(int(SMALLEST_PART * len(x)), FEWEST_ROWS))
+    if not cuts:
+        return np.nan, 0.0
+    expected, found = (one[x > cuts[0]].mean() - one[x <= cuts[0]].mean() for one in (effect, observed))
+    return cuts[0], gain * (expected * found > 0)

@@ -12,6 +12,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import orth
 from scipy.special import boxcox, fdtrc
 
 from bapfate.data.samples import Samples
@@ -23,6 +24,7 @@ from bapfate.stats.calendar import epoch_days
 LEADERS = 4
 """The smooth model has a curve for so many leading predictors."""
 LEADER_FREEDOM = (5, 3, 2, 2)
+ROWS_A_BEND = 80
 BEND_COST = 3.0
 """What a curve must gain in chi-square to take up another knot: between Akaike's 2 and Schwarz's log n."""
 OUTLIER_DEVIATIONS = 1.5
@@ -76,6 +78,8 @@ class Evidence:
     candidate: int
     step: float
     """On the response's scale."""
+    gain: float
+    """In chi-square, as if the errors were independent."""
     p_value: float
     """Before any allowance for the search."""
 
@@ -84,14 +88,14 @@ class Evidence:
 class SmoothModel:
     record: Record
     _curves: dict[str, np.ndarray] = field(default_factory=dict)
-    _bases: dict[str | None, np.ndarray] = field(default_factory=dict)
+    _bases: dict[tuple[str, ...], np.ndarray] = field(default_factory=dict)
 
-    def test(self, candidates: np.ndarray, column: str | None, bends: np.ndarray) -> Evidence:
+    def test(self, candidates: np.ndarray, rivals: Sequence[str], bends: np.ndarray) -> Evidence:
         """The best of the candidate jumps, which are columns of a matrix.
 
-        `bends` are smooth rivals to it, taken up in their order; they replace the usual curve of `column`.
+        `bends` are smooth rivals to it, taken up in their order; they replace the usual curves of `rivals`.
         """
-        base = self._base(column)
+        base = self._base(rivals)
         response, jumps, bends = (
             part - base @ (base.T @ part)
             for part in map(self._whitened, (self.record.response[:, None], candidates, bends))
@@ -100,7 +104,7 @@ class SmoothModel:
         bends = bends[:, np.abs(sizes.diagonal()) > 1e-6]
         freedom = len(response) - base.shape[1] - 1 - np.arange(bends.shape[1] + 1)
         if freedom[-1] < FEWEST_DEGREES or not candidates.size:
-            return Evidence(0, 0.0, 1.0)
+            return Evidence(0, 0.0, 0.0, 1.0)
 
         def less(start: np.ndarray, parts: np.ndarray) -> np.ndarray:
             """What is left after none, one, two... of the bends."""
@@ -122,33 +126,33 @@ class SmoothModel:
         by_block = np.sum(block_sums(jump * misses, self.record.blocks) ** 2)
         inflation = max(by_block / max(np.sum(jump**2) * np.mean(misses**2), 1e-12), 1.0)
         p_value = fdtrc(1, freedom[count], max(gain, 0) / inflation)
-        return Evidence(int(best), float(steps[count, best]), float(p_value))
+        return Evidence(int(best), float(steps[count, best]), float(gain), float(p_value))
 
     def curve(self, name: str) -> np.ndarray:
         """As free as the number of values allows. A switch has none: any change with it is a jump."""
         if name not in self._curves:
             x = self.record.values[name].to_numpy()
-            self._curves[name] = spline(x, MOST_FREEDOM)[:, : max(len(np.unique(x)) - 2, 0)]
+            freedom = min(LEADER_FREEDOM[0] + len(x) // ROWS_A_BEND, MOST_FREEDOM)
+            self._curves[name] = spline(x, freedom)[:, : max(len(np.unique(x)) - 2, 0)]
         return self._curves[name]
 
     def line(self, name: str) -> np.ndarray:
         return evened(self.record.values[name].to_numpy())[:, None]
 
-    def _terms(self, without: str | None) -> np.ndarray:
+    def terms(self, without: Sequence[str] = ()) -> np.ndarray:
         record = self.record
         curves = (
             self.curve(name)[:, :freedom]
             for name, freedom in zip(record.values, LEADER_FREEDOM, strict=False)
-            if name != without
+            if name not in without
         )
         return np.column_stack([record.usual, record.companions, *curves])
 
-    def _base(self, column: str | None) -> np.ndarray:
-        """Orthonormal columns of all that is smooth, but for this column's curve."""
-        without = column if column in self.record.values.columns[:LEADERS] else None
+    def _base(self, rivals: Sequence[str]) -> np.ndarray:
+        """Orthonormal columns of all that is smooth, but for these columns' curves."""
+        without = tuple(name for name in self.record.values.columns[:LEADERS] if name in rivals)
         if without not in self._bases:
-            directions, sizes, _ = np.linalg.svd(self._whitened(self._terms(without)), full_matrices=False)
-            self._bases[without] = directions[:, sizes > 1e-6 * sizes[0]]
+            self._bases[without] = orth(self._whitened(self.terms(without)), rcond=1e-6)
         return self._bases[without]
 
     def _whitened(self, columns: np.ndarray) -> np.ndarray:
@@ -158,7 +162,7 @@ class SmoothModel:
     @cached_property
     def _noise(self) -> tuple[np.ndarray, np.ndarray]:
         """The share of the last sample's error that each one inherits (Prais and Winsten), and its weight."""
-        misses = residuals(self.record.response, self._terms(None))
+        misses = residuals(self.record.response, self.terms())
         gaps = np.diff(self.record.days, prepend=np.inf)
         follows = (gaps > 0) & (gaps <= 2 * np.median(np.abs(gaps)))
         persistence = (misses * np.roll(misses, 1))[follows].sum() / max(np.sum(misses[follows] ** 2), 1e-12)

@@ -20,10 +20,10 @@ class Split:
     cut: float
 
 
-def leaves_of(splits: Sequence[Split], values: pd.DataFrame) -> np.ndarray:
-    leaves = np.zeros(len(values), dtype=int)
+def leaves_of(splits: Sequence[Split], values: pd.DataFrame | dict[str, np.ndarray]) -> np.ndarray:
+    leaves = np.zeros(len(values[next(iter(values))]), dtype=int)
     for new, split in enumerate(splits, start=1):
-        leaves[(leaves == split.leaf) & (values[split.column].to_numpy() > split.cut)] = new
+        leaves[(leaves == split.leaf) & (np.asarray(values[split.column]) > split.cut)] = new
     return leaves
 
 

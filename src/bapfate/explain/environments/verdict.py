@@ -31,7 +31,7 @@ DRAWS = 10
 SHARP = "The measured concentration jumps between them, more sharply than a smooth response would."
 SMOOTH = "They are bands of a smooth response: no jump was confirmed at their limits."
 NO_DRIVER = "No predictor that could define them both beats the decoys and is measured often enough."
-NOT_BORNE_OUT = "The measurements do not bear out the model's bands."
+TOO_FEW = "There are too few samples, or too few different values, to divide."
 
 
 def find_environments(
@@ -68,14 +68,16 @@ def _divide(samples: Samples, drivers: Drivers, companions: Sequence[str], bands
         )
 
     held_out = values.iloc[attribution.rows].fillna(values.median())
-    level, axes = attribution.log_effects().sum(axis=1).to_numpy(), _axes(drivers, usable)
+    logs, axes, observed = attribution.log_effects(), _axes(drivers, usable), log_level(attribution.samples)
+    level, own = logs.sum(axis=1).to_numpy(), dict.fromkeys([*axes.dispersion, *axes.confirmed])
+    effects = pd.DataFrame({name: logs[list(drivers.members[drivers.group_of(name)])].sum(axis=1) for name in own}, logs.index)
 
     def grown(rows: np.ndarray) -> tuple[Split, ...]:
-        return gradual_splits(held_out.iloc[rows], level[rows], axes, bands)
+        return gradual_splits(held_out.iloc[rows], effects.iloc[rows], level[rows], observed[rows], axes, bands)
 
-    splits = _borne_out(grown(np.arange(len(level))), held_out, level, log_level(attribution.samples))
+    splits = grown(np.arange(len(level)))
     if not splits:
-        return Division("none", NOT_BORNE_OUT)
+        return Division("none", TOO_FEW)
     stability = _stability(splits, held_out, calendar_blocks(attribution.samples), grown, rng)
     return Division("gradual", SMOOTH, _leaves(splits, values), _rules(splits, origins), stability)
 
@@ -106,19 +108,6 @@ def _axes(drivers: Drivers, usable: list[str]) -> Axes:
         dispersion=[name for name in unlike if columns[name].quantity in DISPERSION],
         confirmed=[name for name in unlike if name in beating],
     )
-
-
-def _borne_out(
-    splits: tuple[Split, ...], values: pd.DataFrame, level: np.ndarray, observed: np.ndarray
-) -> tuple[Split, ...]:
-    """Up to the first split whose sides the measurements put in the other order than the model does."""
-    for count, split in enumerate(splits):
-        rows = leaves_of(splits[:count], values) == split.leaf
-        above = values[split.column].to_numpy()[rows] > split.cut
-        expected, found = (one[rows][above].mean() - one[rows][~above].mean() for one in (level, observed))
-        if expected * found <= 0:
-            return splits[:count]
-    return splits
 
 
 def _stability(
