@@ -81,9 +81,13 @@ def test_agreement_points_out_opposite_directions(station):
     found = station[1]
     rules = find_rules(found.samples)
     views = ["shap_direction", "rule_direction", "pca_direction", "disagreement"]
-    assert agreement(found, rules).iloc[0][views].tolist() == ["lowers", "lowers", "lowers", ""]
-    contrary = replace(rules, factors=rules.factors.assign(direction="raises"))
-    assert "SHAP: goes with less, rules: goes with more" in agreement(found, contrary).iloc[0]["disagreement"]
+    table = agreement(found, rules).set_index("predictor")
+    assert table.loc["PM10", views].tolist() == ["raises", "raises", "raises", ""]
+    contrary = agreement(found, replace(rules, factors=rules.factors.assign(direction="lowers")))
+    assert (
+        "SHAP: goes with more, rules: goes with less"
+        in contrary.set_index("predictor").at["PM10", "disagreement"]
+    )
 
 
 def test_workers_change_nothing(station):

@@ -24,7 +24,9 @@ def test_the_findings_give_each_effect_with_its_interval(study):
     assert "PM₁₀" in company.answer
     assert all(len(finding.answer.split()) <= 45 for finding in section.findings)
     assert [block.name for block in section.blocks if isinstance(block, Chart)] == [
-        f"shap_dependence_{place}" for place in (1, 2, 3)
+        "driver_effects",
+        "shap_dependence_1",
+        "shap_dependence_2",
     ]
 
 

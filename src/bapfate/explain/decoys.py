@@ -92,7 +92,10 @@ def contest(attribution: Attribution, groups: Sequence[Group], *, beats_season: 
         won,
         pd.Series({name: won[label_of(group)] and members[name] for group in groups for name in group}),
         pd.Series(signs),
-        {label_of(group): namesakes[label_of(group)] if won[label_of(group)] else group[0] for group in groups},
+        {
+            label_of(group): namesakes[label_of(group)] if won[label_of(group)] else group[0]
+            for group in groups
+        },
     )
 
 

@@ -1,6 +1,7 @@
 """Departures from what is usual at a station for the date and the hour. Only these can show a link."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from bapfate.stats.calendar import epoch_days
 ROWS_A_WAVE = 100
 """More samples show finer detail of the season, which a column from any other year would share."""
 FEWEST_WAVES, MOST_WAVES = 2, 5
+ROWS_FOR_A_SEASON = 40
+"""Stations with fewer samples share one."""
 FLOOR_SHARE = 0.02
 """Of the mean: added before taking logarithms, so that a zero or a non-detect is no outlier."""
 
@@ -47,9 +50,12 @@ def usual_terms(data: Measurements) -> np.ndarray:
 
 def departures(table: pd.DataFrame, data: Measurements) -> pd.DataFrame:
     """Each column less its usual value at that station. NaN stays NaN."""
-    values, left = table.to_numpy(float), np.full(table.shape, np.nan)
-    for rows in table.groupby(data.station.codes).indices.values():
-        terms, own = usual_terms(data.take(rows)), values[rows]
+    stations, left = data.station.codes, np.full(table.shape, np.nan)
+    values = (table - table.groupby(stations).transform("mean")).to_numpy(float)
+    seasons = np.where(np.bincount(stations)[stations] < ROWS_FOR_A_SEASON, -1, stations)
+    times = replace(data, values=data.values[[]], censored=data.values[[]], history={})
+    for rows in table.groupby(seasons).indices.values():
+        terms, own = usual_terms(times.take(rows)), values[rows]
         gaps = np.isnan(own)
         complete = np.flatnonzero(~gaps.any(axis=0))
         left[np.ix_(rows, complete)] = residuals(own[:, complete], terms)

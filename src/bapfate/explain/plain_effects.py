@@ -18,6 +18,7 @@ from bapfate.stats.blocks import calendar_blocks
 from bapfate.stats.jackknife import Spread
 from bapfate.stats.regression import regress
 from bapfate.stats.subsample import spread_rows
+from bapfate.stats.timeline import rows_by_station
 
 LOW, HIGH = 0.1, 0.9
 FEWEST_ROWS = 20
@@ -62,8 +63,8 @@ def plain_effects(samples: Samples, drivers: Sequence[str], sectors: dict[str, E
 def station_effects(samples: Samples, drivers: Sequence[str], sectors: dict[str, Ends]) -> pd.DataFrame:
     """The same from each station's own samples, the largest change first."""
     tables = []
-    for station in samples.stations if drivers and len(samples.stations) > 1 else ():
-        own = plain_effects(samples.take(np.asarray(samples.station == station)), drivers, sectors)
+    for station, rows in rows_by_station(samples).items() if drivers and len(samples.stations) > 1 else ():
+        own = plain_effects(samples.take(rows), drivers, sectors)
         if len(own):
             sizes = np.abs(np.log(np.maximum(1 + own["change_pct"] / 100, 1e-6)))
             rank = sizes.rank(ascending=False, method="first").astype(int)

@@ -14,8 +14,10 @@ from bapfate.explain.splines import MOST_FREEDOM
 
 # Chosen on smooth truths and planted doublings of the "choose" records (experiments/driver_trials.py).
 SIGNIFICANCE = 0.05
-LOOKS = {"leader": 200, "corner": 1200, "other": 20_000}
+LOOKS = {"leader": 150, "corner": 1000, "other": 20_000}
 """What a p-value is multiplied by, for the search. Likelier kinds of jump get more of the error rate."""
+SECOND_LOOK = 4
+"""And by this for the search without the companions, where there is one with them."""
 SMALLEST_FACTOR = 1.3
 """A steep but smooth rise leaves a smaller step, however certain."""
 
@@ -91,9 +93,11 @@ def _nearest(jumps: dict[tuple[str, float], Jump], split: Split) -> Jump:
 def surest_jump(record: Record, smallest: int) -> Jump | None:
     """Sought with and without the companions: they take noise away, but also any jump that they share."""
     plain = SmoothModel(record.without_companions())
-    models = [plain, SmoothModel(record)] if record.companions.size else [plain]
-    offers = [offer for model in models for offer in _offers(model, smallest, widely=model is plain)]
-    for p_value, model, sides, slope_on in sorted(offers, key=lambda offer: offer[0]):
+    offers = list(_offers(plain, smallest, widely=True))
+    if record.companions.size:
+        offers = [(p_value * SECOND_LOOK, sides, slope_on) for p_value, sides, slope_on in offers]
+        offers += _offers(SmoothModel(record), smallest, widely=False)
+    for p_value, sides, slope_on in sorted(offers, key=lambda offer: offer[0]):
         if p_value >= SIGNIFICANCE:
             break
         step = _test(plain, [sides], slope_on).step
@@ -108,7 +112,7 @@ def surest_jump(record: Record, smallest: int) -> Jump | None:
 
 def _offers(
     model: SmoothModel, smallest: int, *, widely: bool
-) -> Iterator[tuple[float, SmoothModel, tuple[Side, ...], str | None]]:
+) -> Iterator[tuple[float, tuple[Side, ...], str | None]]:
     """The best jump of each kind, with its p-value after the search is paid for."""
     values = model.record.values
     leaders = list(values.columns[:FAVOURED])
@@ -128,7 +132,7 @@ def _offers(
             for place in range(len(regions[0]) if found.gain > WORTH_SHARPENING else 0):
                 regions = _around(regions[found.candidate], place, model.record, smallest)
                 found = _test(model, regions, slope_on)
-            yield found.p_value * LOOKS[kind], model, regions[found.candidate], slope_on
+            yield found.p_value * LOOKS[kind], regions[found.candidate], slope_on
 
 
 def _corners(model: SmoothModel, first: str, second: str, smallest: int) -> list[tuple[Side, ...]]:
@@ -166,7 +170,11 @@ def _test(model: SmoothModel, regions: Sequence[tuple[Side, ...]], slope_on: str
         return model.test(candidates * slope, (), np.column_stack([slope, stiff * slope, stiff]))
     if len(columns) == 1:
         return model.test(candidates, columns, curve)
-    parts = (curve, model.curve(columns[1])[:, :CROSSED_FREEDOM], curve[:, :CROSSED_FREEDOM] * model.line(columns[1]))
+    parts = (
+        curve,
+        model.curve(columns[1])[:, :CROSSED_FREEDOM],
+        curve[:, :CROSSED_FREEDOM] * model.line(columns[1]),
+    )
     in_turn = [part[:, place : place + 1] for place in range(MOST_FREEDOM) for part in parts]
     return model.test(candidates, columns, np.column_stack(in_turn))
 

@@ -16,8 +16,8 @@ DISPERSION = ("wind_speed", "mixing_height", "ventilation", "stability", "lifted
 PREFERENCE = 4.0
 """Another driver splits the bands only if it gains so many times more than the best measure of dispersion."""
 SMALLEST_BAND = 0.2
-SMALLEST_PART = 0.3
-"""Of the band that it is split from."""
+SMALLEST_PARTS = (0.4, 0.2)
+"""Of a band: about half, so that "calm" is calm; less where values tie, as those of rain do."""
 FEWEST_ROWS = 5
 
 
@@ -32,7 +32,12 @@ class Axes:
 
 
 def gradual_splits(
-    values: pd.DataFrame, effects: pd.DataFrame, level: np.ndarray, observed: np.ndarray, axes: Axes, count: int
+    values: pd.DataFrame,
+    effects: pd.DataFrame,
+    level: np.ndarray,
+    observed: np.ndarray,
+    axes: Axes,
+    count: int,
 ) -> tuple[Split, ...]:
     """At most `count` leaves. The bands follow `level`, and a split of a band its own driver's `effects`.
 
@@ -50,7 +55,10 @@ def gradual_splits(
 
     def split_further(leaf: int, names: Sequence[str]) -> str | None:
         rows = leaves_of(splits, values) == leaf
-        parts = {name: _part(values[name].to_numpy()[rows], effects[name].to_numpy()[rows], observed[rows]) for name in names}
+        parts = {
+            name: _part(values[name].to_numpy()[rows], effects[name].to_numpy()[rows], observed[rows])
+            for name in names
+        }
         gains = {name: gain * PREFERENCE ** (name in axes.dispersion) for name, (_, gain) in parts.items()}
         if len(splits) + 1 >= count or not any(gains.values()):
             return None
@@ -72,8 +80,9 @@ def gradual_splits(
 def _part(x: np.ndarray, effect: np.ndarray, observed: np.ndarray) -> tuple[float, float]:
     """A band's best cut and its gain, which is nothing unless the measurements bear the difference out."""
     # Within a band it is the episodes that matter, so the logarithm is undone.
-    cuts, gain = best_steps(x, np.exp(effect), 2, max(int(SMALLEST_PART * len(x)), FEWEST_ROWS))
-    if not cuts:
-        return np.nan, 0.0
-    expected, found = (one[x > cuts[0]].mean() - one[x <= cuts[0]].mean() for one in (effect, observed))
-    return cuts[0], gain * (expected * found > 0)
+    for share in SMALLEST_PARTS:
+        cuts, gain = best_steps(x, np.exp(effect), 2, max(int(share * len(x)), FEWEST_ROWS))
+        for cut in cuts:
+            expected, found = (one[x > cut].mean() - one[x <= cut].mean() for one in (effect, observed))
+            return cut, gain * (expected * found > 0)
+    return np.nan, 0.0

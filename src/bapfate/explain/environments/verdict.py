@@ -70,10 +70,14 @@ def _divide(samples: Samples, drivers: Drivers, companions: Sequence[str], bands
     held_out = values.iloc[attribution.rows].fillna(values.median())
     logs, axes, observed = attribution.log_effects(), _axes(drivers, usable), log_level(attribution.samples)
     level, own = logs.sum(axis=1).to_numpy(), dict.fromkeys([*axes.dispersion, *axes.confirmed])
-    effects = pd.DataFrame({name: logs[list(drivers.members[drivers.group_of(name)])].sum(axis=1) for name in own}, logs.index)
+    effects = pd.DataFrame(
+        {name: logs[list(drivers.members[drivers.group_of(name)])].sum(axis=1) for name in own}, logs.index
+    )
 
     def grown(rows: np.ndarray) -> tuple[Split, ...]:
-        return gradual_splits(held_out.iloc[rows], effects.iloc[rows], level[rows], observed[rows], axes, bands)
+        return gradual_splits(
+            held_out.iloc[rows], effects.iloc[rows], level[rows], observed[rows], axes, bands
+        )
 
     splits = grown(np.arange(len(level)))
     if not splits:

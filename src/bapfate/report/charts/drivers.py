@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib import colormaps, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from bapfate.report import style
@@ -15,6 +16,8 @@ SWARM_BINS = 80
 LONG_TAIL = 3.0
 """An axis turns logarithmic where the largest value is so many times the 98th percentile."""
 DARK_RED, LIGHT_GREY = "#8c2d04", "#c3cad2"
+MODELS = {"weather": ("Weather", style.BLUE), "full": ("Companions", style.RED)}
+RATIO_LIMITS = (0.01, 100)
 RANGE_COLOURS = {
     "lowers": style.BLUE,
     "little effect": style.GREY,
@@ -30,6 +33,31 @@ def wrapped(label: str, letters: int) -> str:
 def label_wrapped_rows(axes: Axes, names: list[str], letters: int) -> None:
     style.label_rows(axes, names)
     axes.set_yticklabels([wrapped(name, letters) for name in names], linespacing=0.9)
+
+
+def draw_effects(figure: Figure, table: pd.DataFrame, *, label: str) -> None:
+    """On a logarithmic scale, so that a doubling is as long as a halving."""
+    axes, places = figure.subplots(), np.arange(len(table))
+    ratios = (1 + table[["change_pct", "lower", "upper"]] / 100).clip(*RATIO_LIMITS)
+    colours = [MODELS[model][1] for model in table["model"]]
+    axes.hlines(places, ratios["lower"], ratios["upper"], color=colours)
+    faces = list(np.where(table["clear"], colours, "white"))
+    axes.scatter(ratios["change_pct"], places, 24, faces, edgecolors=colours, zorder=3)
+    axes.axvline(1, color=style.GREY, lw=0.6)
+    style.log_scale(axes.xaxis)
+    axes.xaxis.set_major_formatter(lambda ratio, _: f"×{ratio:g}")
+    axes.set_xlim(0.9 * min(ratios["lower"].min(), 0.5), 1.1 * max(ratios["upper"].max(), 2))
+    axes.set_xlabel(label)
+    axes.grid(axis="x")
+    label_wrapped_rows(axes, list(table["name"]), int(6 * figure.get_figwidth()) + 5)
+    style.annotate_rows(axes, list(table["change"]), "Change")
+    keys = [
+        Line2D([], [], marker="o", color=MODELS[one][1], label=MODELS[one][0])
+        for one in table["model"].unique()
+    ]
+    if not table["clear"].all():
+        keys.append(Line2D([], [], marker="o", color=style.GREY, mfc="white", label="Could be nothing"))
+    figure.legend(handles=keys, loc="outside lower right", ncols=3, handlelength=1.2, columnspacing=1)
 
 
 def draw_importance(figure: Figure, table: pd.DataFrame, *, label: str) -> None:
@@ -103,18 +131,24 @@ def draw_dependence(
             table["value"], table["shap"], c=table["partner"], cmap=colours, plotnonfinite=True, **look
         )
         points.set_clim(*table["partner"].quantile([0.02, 0.98]))
-        bar = figure.colorbar(points, location="top", aspect=25, pad=0.02, ticks=ticker.MaxNLocator(4))
-        bar.set_label(wrapped(partner_label + "; grey if missing" * table["partner"].hasnans, 26))
+        bar = figure.colorbar(points, location="top", aspect=25, pad=0.04, ticks=ticker.MaxNLocator(3))
+        bar.set_label(wrapped(partner_label, int(5 * figure.get_figwidth())))
     else:
         absolute.scatter(table["value"], table["shap"], color=style.BLUE, alpha=0.6, **look)
-    ranges = [RANGE_COLOURS[effect] for effect in table["effect"]]
-    relative.scatter(table["value"], table["relative_pct"], c=ranges, alpha=0.6, **look)
+    for effect, rows in table.groupby("effect", observed=True):
+        relative.scatter(
+            rows["value"], rows["relative_pct"], color=RANGE_COLOURS[str(effect)], alpha=0.6, **look
+        )
     for axes, label in ((absolute, shap_label), (relative, "Share of all SHAP (%)")):
         axes.axhline(0, color=style.GREY, lw=0.6, zorder=0)
         axes.set(xlabel=wrapped(value_label, 20), ylabel=label)
-        axes.locator_params(nbins=4)
+        axes.locator_params(nbins=3, min_n_ticks=3)
     _draw_conditions(context, conditions)
-    keys = [Patch(color=colour, label=name) for name, colour in RANGE_COLOURS.items() if colour in ranges]
+    keys = [
+        Patch(color=colour, label=name)
+        for name, colour in RANGE_COLOURS.items()
+        if name in set(table["effect"])
+    ]
     figure.legend(handles=keys, loc="outside lower right", ncols=4, handlelength=1, columnspacing=1)
 
 
@@ -124,6 +158,6 @@ def _draw_conditions(axes: Axes, conditions: pd.DataFrame) -> None:
     axes.scatter(conditions["departure_sd"], places, 16, colours, lw=0)
     axes.axvline(0, color=style.GREY, lw=0.6, zorder=0)
     label_wrapped_rows(axes, list(names), 14)
-    axes.set_xlabel("Departure from\nthe mean (SD)")
+    axes.set_xlabel("Departure\n(SD)")
     axes.locator_params(axis="x", nbins=3)
     axes.grid(axis="y")

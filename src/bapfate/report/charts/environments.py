@@ -43,11 +43,21 @@ def draw_calendar(figure: Figure, table: pd.DataFrame, *, types: Mapping[int, st
         list(np.dstack([x, y])), facecolors=faces, lw=0, antialiased=False, rasterized=True
     )
     axes.add_collection(cells, autolim=False)
-    if len(names) <= style.MOST_ROWS:
-        style.label_rows(axes, list(names))
-    else:
-        axes.set(yticks=[], ylim=(len(names) - 0.4, -0.6), ylabel=f"{len(names)} stations")
+    style.label_rows(axes, list(names))
     axes.spines["left"].set_visible(False)
+    _add_key(figure, types)
+
+
+def draw_shares(figure: Figure, table: pd.DataFrame, *, types: Mapping[int, str]) -> None:
+    """For more stations than a calendar has room for."""
+    axes = figure.subplots()
+    shares = 100 * table.pivot(index="month", columns="environment", values="share").asfreq(
+        "MS", fill_value=0
+    )
+    shares.loc[shares.index[-1] + pd.DateOffset(months=1)] = 0
+    axes.stackplot(shares.index, shares.T[::-1], colors=type_colours(len(types))[::-1], step="post", lw=0)
+    axes.set(ylim=(0, 100), xlim=shares.index[[0, -1]], ylabel="Samples (%)")
+    style.date_ticks(axes.xaxis)
     _add_key(figure, types)
 
 
@@ -88,5 +98,5 @@ def _add_key(figure: Figure, types: Mapping[int, str]) -> None:
     keys = [Patch(color=colours[number - 1], label=name) for number, name in types.items()]
     # A letter is about half as wide as it is high.
     letters = 2 * 72 * figure.get_figwidth() / rcParams["font.size"]
-    across = max(int(letters // (max(map(len, types.values())) + 4)), 1)
+    across = max(int(letters // (max(map(len, types.values())) + 9)), 1)
     figure.legend(handles=keys, loc="outside lower left", ncols=across, handlelength=1)

@@ -1,14 +1,14 @@
 """What weather drives the target, and what else goes with it."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
-
-import pandas as pd
 
 from bapfate.explain import Explanation
 from bapfate.explain.decoys import DOUBT, EXPECTED, EXPECTED_SIGNIFICANCE, SIGNIFICANCE
 from bapfate.explain.environments.words import HIGH, LOW, compass_point, word_for
-from bapfate.report.blocks import Block, Details, Finding, Paragraph, Section, Table
+from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section
+from bapfate.report.charts.drivers import draw_effects
 from bapfate.report.names import Names, names_of, opening
 from bapfate.report.sections import shap_values
 from bapfate.report.wording import amount, fixed, listing, number
@@ -16,7 +16,7 @@ from bapfate.study import Study
 
 TITLE = "Weather drivers and companions"
 WEATHER, COMPANY = "What weather drives it?", "What goes with it?"
-OPEN_FIGURES = 3
+OPEN_DEPENDENCES = 2
 QUOTED = 2
 REFERENCES = (
     "Lundberg, S. M. et al. (2020). From local explanations to global understanding with explainable AI for "
@@ -37,18 +37,11 @@ def sections(study: Study) -> list[Section]:
     found, names = study.explanation, names_of(study)
     if found is None:
         return []
-    figures = [
-        shap_values.dependence_chart(one, place, found.drivers, names)
-        for place, one in enumerate(found.dependences, 1)
-    ]
     blocks: list[Block] = [
         Paragraph(_introduction(found, names)),
-        *([_effects_table(found, names)] if len(found.effects) else []),
-        *figures[:OPEN_FIGURES],
+        *([_effects_chart(found, names)] if len(found.effects) else []),
+        *_dependence_blocks(found, names),
     ]
-    if figures:
-        ranges = [*figures[OPEN_FIGURES:], *shap_values.range_tables(found, names)]
-        blocks.append(Details("Each range of these effects, and its conditions, in numbers", ranges))
     blocks.append(
         Details("The importance of every variable (SHAP)", shap_values.importance_blocks(found, names))
     )
@@ -68,16 +61,34 @@ def sections(study: Study) -> list[Section]:
     ]
 
 
+def _dependence_blocks(found: Explanation, names: Names) -> list[Block]:
+    if not found.dependences:
+        return []
+    figures = [
+        shap_values.dependence_chart(one, place, found.drivers, names)
+        for place, one in enumerate(found.dependences, start=1)
+    ]
+    conditions = [shap_values.range_conditions(one, names) for one in found.dependences]
+    return [
+        *figures[:OPEN_DEPENDENCES],
+        shap_values.ranges_table(found, names),
+        Details(
+            "The other drivers' figures, and all conditions in numbers",
+            [*figures[OPEN_DEPENDENCES:], *conditions],
+        ),
+    ]
+
+
 def _weather_finding(found: Explanation, names: Names) -> Finding:
     if found.weather is None:
         answer = (
             "Unknown: these samples have no weather. Add a weather file, fetch it with "
             "data.weather=open-meteo, or name its columns in explain.weather."
         )
-        return Finding(WEATHER, answer, "no weather given")
+        return Finding(WEATHER, answer, "Unknown: no weather was given.")
     if not found.weather_drivers:
         return Finding(
-            WEATHER, "None was found: no weather tells more than the time of year does.", "none found"
+            WEATHER, "None was found: no weather tells more than the time of year does.", "None was found."
         )
     effects = sorted(
         _clear_effects(found, "weather"),
@@ -92,24 +103,26 @@ def _weather_finding(found: Explanation, names: Names) -> Finding:
         sentences.append(
             opening(f"{listing(others)} {'count' if others[1:] else 'counts'}{' too' * bool(quoted)}.")
         )
-    return Finding(WEATHER, " ".join(sentences), _brief(found.weather_drivers, found, names))
+    return Finding(WEATHER, " ".join(sentences), _brief(effects, others, names))
 
 
 def _company_finding(found: Explanation, names: Names) -> Finding:
     if not found.companions:
         beyond = "the weather and the time of year" if found.weather else "the time of year"
-        return Finding(COMPANY, f"Nothing was found: no other variable adds to {beyond}.", "none found")
+        return Finding(
+            COMPANY, f"Nothing was found: no other variable adds to {beyond}.", "Nothing was found."
+        )
     effects = _clear_effects(found, "full")
     if not effects:
         answer = f"{listing(map(names, found.companions))}, but the size of the link is uncertain."
-        return Finding(COMPANY, opening(answer), _brief(found.companions, found, names))
+        return Finding(COMPANY, opening(answer), _brief([], list(map(names, found.companions)), names))
     first, *others = effects
     alike = "in the same weather" if found.weather_drivers else "at the same time of year"
     answer = f"{opening(_contrast(first, names))}, {names.target} is {_change(first)}, {alike}."
     for sign, verb in ((1, "rises"), (-1, "falls")):
         if along := [names(one["driver"]) for one in others if sign * one["change_pct"] > 0]:
             answer += f" It {'also ' * (sign * first['change_pct'] > 0)}{verb} with {listing(along)}."
-    return Finding(COMPANY, answer, _brief([one["driver"] for one in effects], found, names))
+    return Finding(COMPANY, answer, _brief([first], [names(one["driver"]) for one in others], names))
 
 
 def _clear_effects(found: Explanation, model: str) -> list[Effect]:
@@ -117,10 +130,10 @@ def _clear_effects(found: Explanation, model: str) -> list[Effect]:
     return list(effects[effects["clear"].astype(bool) & (effects["model"] == model)].to_dict("records"))
 
 
-def _brief(drivers: tuple[str, ...] | list[str], found: Explanation, names: Names) -> str:
-    changes = {one["driver"]: one["change_pct"] for one in found.effects.to_dict("records") if one["clear"]}
-    return ", ".join(
-        names(one) + (f" ({_signed(changes[one])})" if one in changes else "") for one in drivers
+def _brief(effects: list[Effect], others: list[str], names: Names) -> str:
+    said = [f"{_signed(one['change_pct'])} {_contrast(one, names)}" for one in effects]
+    return opening(
+        "; ".join([*said, *([f"{'also ' * bool(said)}{listing(others)}"] if others else [])]) + "."
     )
 
 
@@ -152,8 +165,8 @@ def _introduction(found: Explanation, names: Names) -> str:
     drivers = found.weather or found.drivers
     kinds = "weather variables" if found.weather else "variables"
     count = (
-        f"{len(drivers.leading)} of the {len(drivers.named)} {kinds} "
-        f"{'matters' if len(drivers.leading) == 1 else 'matter'} more than chance would give"
+        f"Of the {len(drivers.named)} {kinds}, {len(drivers.leading) or 'none'} "
+        f"{'matters' if len(drivers.leading) <= 1 else 'matter'} more than chance would give"
         f"{', counting alike ones once' * (len(drivers.named) < len(drivers.attribution.predictors))}."
     )
     if not (found.weather and found.companions):
@@ -164,7 +177,7 @@ def _introduction(found: Explanation, names: Names) -> str:
     )
 
 
-def _effects_table(found: Explanation, names: Names) -> Table:
+def _effects_chart(found: Explanation, names: Names) -> Chart:
     def between(effect: Effect) -> str:
         column = names.columns[effect["driver"]]
         if column.is_direction:
@@ -172,20 +185,19 @@ def _effects_table(found: Explanation, names: Names) -> Table:
         digits = 4 if abs(effect["to"] - effect["from"]) < 0.1 * abs(effect["to"]) else 2
         return f"{number(effect['from'], digits)} to {amount(effect['to'], column.unit, digits)}"
 
-    effects, change = found.effects.to_dict("records"), f"Change in {names.target}"
-    frame = pd.DataFrame(
-        {
-            "Variable": opening(names(one["driver"])),
-            change: one["change_pct"],
-            "95% interval": f"{_signed(one['lower'])} to {_signed(one['upper'])}",
-            "As it goes from": between(one),
-        }
-        for one in effects
+    effects = found.effects.to_dict("records")
+    table = found.effects.assign(
+        name=[f"{opening(names(one['driver']))}, {between(one)}" for one in effects],
+        change=[_signed(one["change_pct"]) for one in effects],
     )
-    caption = "From the 10th to the 90th percentile, at the same time of year and with the others fixed."
+    caption = (
+        f"The change in {names.target} as each variable goes from its 10th to its 90th percentile, at the "
+        "same time of year, with the 95% interval."
+    )
     if found.weather_drivers and found.companions:
-        caption += f" For the weather, {listing(map(names, found.companions), 2)} may vary."
-    return Table(frame, caption, {change: _signed}, file="driver_effects.csv")
+        caption += " A companion's change is that in the same weather."
+    draw = partial(draw_effects, label=f"{names.target} at the high value over that at the low one")
+    return Chart("driver_effects", caption, table, draw, 1.1 + 0.24 * len(table))
 
 
 def _methods(found: Explanation, names: Names, *, rescaled: bool) -> list[str]:

@@ -11,7 +11,7 @@ from bapfate.explain.environments import Environments
 from bapfate.explain.environments.words import has_words, type_name
 from bapfate.report import style
 from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
-from bapfate.report.charts.environments import draw_calendar, draw_profiles, draw_types
+from bapfate.report.charts.environments import draw_calendar, draw_profiles, draw_shares, draw_types
 from bapfate.report.names import Names, names_of, opening
 from bapfate.report.sections.shap_values import conditions_table, group_name, shap_label
 from bapfate.report.wording import MISSING, amount, fixed, listing, number, p_value, percent
@@ -20,6 +20,7 @@ from bapfate.study import Study
 TITLE = "Types of environment"
 QUESTION = "When is it worst?"
 PROFILE_ROWS = 6
+MOST_STATION_ROWS = 12
 PER_MILLION = {("ng/m³", "µg/m³"): 1e3, ("pg/m³", "µg/m³"): 1.0, ("ng/m³", "mg/m³"): 1.0}
 """What turns a ratio of these units into µg/g."""
 METHODS = (
@@ -59,7 +60,7 @@ def environments_section(explanation: Explanation, names: Names) -> Section:
     ]
     blocks: list[Block] = [
         Paragraph(
-            f"{len(called)} {kinds} account for {percent(found.explained)} of the variation in "
+            f"These {len(called)} {kinds} account for {percent(found.explained)} of the variation in "
             f"{names.target}, on the logarithmic scale. {found.reason}"
         ),
         _types_table(explanation, labels, names),
@@ -85,7 +86,7 @@ def _finding(explanation: Explanation, called: dict[int, str], names: Names) -> 
         f"{when} ({_rule(explanation, len(called), names)}), {names.target} averages {mean}. That is "
         f"{percent(worst['time_share'])} of the time, and {percent(worst['exposure_share'])} of the exposure."
     )
-    return Finding(QUESTION, answer, f"{name}: {mean}")
+    return Finding(QUESTION, answer, f"{when}: {mean} on average.")
 
 
 def _types_table(explanation: Explanation, labels: dict[int, str], names: Names) -> Table:
@@ -133,6 +134,12 @@ def _types_chart(explanation: Explanation, labels: dict[int, str], names: Names)
 
 def _calendar(explanation: Explanation, labels: dict[int, str]) -> Chart:
     table = explanation.environments.assignments.drop(columns="by_rule").dropna().astype({"environment": int})
+    if table["station"].nunique() > MOST_STATION_ROWS:
+        months = table["start"].dt.to_period("M").dt.to_timestamp().rename("month")
+        shares = pd.crosstab(months, table["environment"], normalize="index").stack(future_stack=True)
+        caption = "The share of each type among a month's samples, at all stations."
+        draw = partial(draw_shares, types=labels)
+        return Chart("environment_calendar", caption, shares.rename("share").reset_index(), draw, 2.2)
     caption = "Each sample's type. White has none."
     if explanation.samples.days.max() < 1:  # an hour is narrower than a pixel
         counts = table.assign(start=table["start"].dt.floor("D")).value_counts(
@@ -142,7 +149,7 @@ def _calendar(explanation: Explanation, labels: dict[int, str]) -> Chart:
         table = days.assign(end=days["start"] + pd.Timedelta(days=1))[list(table)]
         caption = "Each day's commonest type. White has none."
     stations, years = table["station"].nunique(), table["start"].max().year - table["start"].min().year + 1
-    rows = min(stations, style.MOST_ROWS) if stations > 1 else years
+    rows = stations if stations > 1 else years
     return Chart(
         "environment_calendar", caption, table, partial(draw_calendar, types=labels), 1 + 0.17 * rows
     )
@@ -176,5 +183,7 @@ def _gaps(found: Environments) -> str:
         said += f" For {counted(guessed, 'sample')} with a gap, the month's usual value decided the type."
     if len(untyped := rows["station"][rows["environment"].isna()]):
         places = listing(untyped.unique(), 3)
-        said += f" {counted(len(untyped), 'sample')} at {places} lack what the rules need, and have no type."
+        said += (
+            f" At {places}, what the rules need is lacking for {counted(len(untyped), 'sample')}: no type."
+        )
     return said

@@ -70,38 +70,39 @@ def dependence_chart(found: Dependence, place: int, drivers: Drivers, names: Nam
     if place == 1:
         caption += (
             " (a) What it adds to each held-out prediction (its SHAP value), coloured by the variable that "
-            "most changes that. (b) The same as a share, in four ranges. (c) The conditions in each range."
+            "most changes that. (b) The same as a share, in four ranges. (c) Each range's means, as departures from those of all samples."
         )
+    caption += (
+        f" Grey points in (a) lack {names(found.partner)}."
+        if found.partner and found.points["partner"].hasnans
+        else ""
+    )
     note = style.thinning_note(int(found.ranges["samples"].sum()), len(found.points))
     return Chart(f"shap_dependence_{place}", caption + note, found.points, draw, 2.9)
 
 
-def range_tables(found: Explanation, names: Names) -> list[Table]:
-    ranges = pd.concat([one.ranges for one in found.dependences], ignore_index=True)
-    share, cold = "Mean share of all SHAP", "In the cold season"
-    summary = pd.DataFrame(
-        {
-            "Variable": ranges["driver"].map(names.with_unit),
-            "Effect on the prediction": ranges["effect"],
-            "Its mean": ranges["value_mean"],
-            "Samples": ranges["samples"],
-            shap_label(names): [
-                f"{number(row.shap_min, 2)} to {number(row.shap_max, 2)}" for row in ranges.itertuples()
-            ],
-            share: ranges["relative_mean_pct"] / 100,
-            names.with_unit(): ranges["target_mean"],
-            cold: ranges["cold_share"],
-        }
+def ranges_table(found: Explanation, names: Names) -> Table:
+    """Where each driver adds most; the file has every range."""
+    ranges = pd.concat([one.ranges.tail(1) for one in found.dependences], ignore_index=True)
+    share, cold = "Of the samples", "In the cold season"
+    table = {
+        "Variable": ranges["driver"].map(names.with_unit),
+        "Adds most around": ranges["value_mean"],
+        share: ranges["share"],
+        shap_label(names, "Adds"): ranges["shap_mean"],
+        names.with_unit(): ranges["target_mean"],
+        cold: ranges["cold_share"],
+    }
+    caption = "Means over the range in which each variable raises the prediction most."
+    return Table(pd.DataFrame(table), caption, {share: percent, cold: percent}, file="driver_ranges.csv")
+
+
+def range_conditions(found: Dependence, names: Names) -> Table:
+    return Table(
+        conditions_table(found.conditions, found.conditions["effect"].map(opening), names),
+        f"Means, with the 10th to 90th percentile, in each range of the effect of {names(found.driver)}.",
+        file="driver_conditions.csv",
     )
-    conditions = (
-        Table(
-            conditions_table(one.conditions, one.conditions["effect"].map(opening), names),
-            f"Means, with the 10th to 90th percentile, in each range of the effect of {names(one.driver)}.",
-            file="driver_conditions.csv",
-        )
-        for one in found.dependences
-    )
-    return [Table(summary, formats={share: percent, cold: percent}, file="driver_ranges.csv"), *conditions]
 
 
 def importance_blocks(found: Explanation, names: Names) -> list[Block]:
