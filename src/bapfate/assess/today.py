@@ -11,7 +11,7 @@ from bapfate.stats.jackknife import FEWEST_DEGREES, Spread
 from bapfate.stats.seasonal_fit import Design
 from bapfate.stats.timeline import month_edges
 
-FEWEST_SAMPLES = 6
+FEWEST_SAMPLES = 4
 """Above zero, in the twelve months that count as today."""
 
 

@@ -19,7 +19,7 @@ class Timeline:
     """Whole years cut into periods of whole days.
 
     A period is a sample, a day's mean of shorter samples, or a piece of a gap that is as long as the usual
-    sample, so that conditions vary as much in gaps as in samples. None crosses New Year.
+    sample (at most a month), so that conditions vary as much in gaps as in samples. None crosses New Year.
     """
 
     station: str
@@ -136,7 +136,7 @@ def _timeline(
         return values
 
     usual = round(np.median(np.unique(own.row, return_counts=True)[1]))
-    label = -1 - np.arange(len(day)) // usual
+    label = -1 - (np.arange(len(day)) // usual if usual < MONTH_DAYS[2] else _months(day) - _months(day[0]))
     label[np.searchsorted(day, own.day)] = own.row
     opens = np.r_[True, label[1:] != label[:-1]] | np.isin(day, starts)
     period = np.cumsum(opens) - 1

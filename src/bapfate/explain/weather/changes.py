@@ -15,8 +15,8 @@ from bapfate.stats.timeline import Timeline
 BLOCKS = 10
 SHORTEST_BLOCK_MONTHS, LONGEST_BLOCK_MONTHS = 2, 12
 """A block is a tenth of the record, within these limits: what the weather leaves over lasts for seasons."""
-FEWEST_SIDE_BLOCKS = 4
-FEWEST_SIDE_SAMPLES = 4
+FEWEST_SIDE_BLOCKS = FEWEST_SIDE_SAMPLES = 4
+"""With fewer, leaving one out says nothing of that side's error."""
 FEWEST_SHARED_MONTHS = 2
 """The month of the date itself lies on both sides of it, even in a single year."""
 HEAVIEST_SAMPLE = 3.0

@@ -19,12 +19,16 @@ def draw_normalised(figure: Figure, table: pd.DataFrame, *, label: str, change: 
         middle = rows["start"] + pd.Timedelta(days=15)
         observed.plot(middle, rows["observed"], ".", color=colour, ms=5, mew=0)
         for piece, part in rows.groupby((middle.diff() > LONGEST_BRIDGE).cumsum()):
-            x, key = middle[part.index], None if piece else f"{name}, 95% interval"
+            x, key = middle[part.index], None if piece else name
             normalised.fill_between(x, part["lower"], part["upper"], color=colour, alpha=0.2, lw=0)
             normalised.plot(x, part["normalised"], "-" if len(part) > 1 else "o", color=colour, label=key)
     for axes, title, top in (
         (observed, "Monthly means, as measured", table["observed"].max()),
-        (normalised, "Under usual weather", min(table["upper"].max(), 3 * table["normalised"].max())),
+        (
+            normalised,
+            "Under usual weather, with 95% interval",
+            min(table["upper"].max(), 2 * table["normalised"].max()),
+        ),
     ):
         if change is not None:
             key = "Date of the measure" if axes is normalised else None

@@ -137,7 +137,8 @@ def _step_details(measure: Intervention) -> list[str]:
         )
     if alone := measure.without_controls:
         sentences.append(
-            f"Without controls: {_signed(alone.normalised)}, and the smallest is {_size(alone.detectable)}."
+            f"Without the controls it is {_signed(alone.normalised)}, and it would take a fall of "
+            f"{_size(alone.detectable)} to show."
         )
     if count := len(measure.placebos):
         sentences.append(f"Placebo dates with as large a change: {measure.placebos_as_large} of {count}.")
