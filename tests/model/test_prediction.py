@@ -12,10 +12,10 @@ from bapfate.model import Model, fit, predict
 def days():
     """Four simulated years, of which the first three are to learn from."""
     rng, dates = np.random.default_rng(0), pd.date_range("2018-01-01", "2021-12-31")
-    spells = autocorrelated(rng, (len(dates), 4), 0.6).T
+    spells = autocorrelated(rng, (len(dates), 3), 0.6).T
     temp = 9 - 10 * np.cos(2 * np.pi * dates.day_of_year / 365) + 3.5 * spells[0]
     wind, pm10 = 3 * np.exp(0.4 * spells[1]), 30 * np.exp(0.5 * spells[2])
-    bap = pm10 / 10 * np.exp(-0.08 * temp + 0.35 * spells[3])
+    bap = pm10 / 10 * np.exp(-0.08 * temp + 0.35 * autocorrelated(rng, len(dates), 0.2))
     return pd.DataFrame({"date": dates, "bap": bap, "pm10": pm10, "temp": temp, "wind": wind})
 
 

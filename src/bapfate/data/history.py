@@ -69,6 +69,8 @@ class Derived:
     """Averaged over a longer sample, it would only repeat its parent."""
     partner: str | None = None
     """A second quantity that it needs."""
+    shortest_hours: float = 0
+    """Over shorter samples it changes so slowly that trees would take it for the date."""
 
 
 def _recent(hours: float) -> Callable[[_Record], pd.Series]:
@@ -117,7 +119,7 @@ TERMS = (
     Derived("rise in the last days", AIR_MASS, _rise(48), DAILY),
     Derived("dryness, last hours", ["dew_point"], _dryness(2), HOURLY, "temperature"),
     Derived("dryness, last days", ["dew_point"], _dryness(24), partner="temperature"),
-    Derived("heating degrees, last weeks", ["temperature"], _heating),
+    Derived("heating degrees, last weeks", ["temperature"], _heating, shortest_hours=HOURLY),
     # Pressure falls before a front, when the air is at its stillest.
     Derived("change to the next day", ["pressure"], lambda one: one.day_after() - one.value),
     # A day's minimum falls at dawn, so the evening's stoves answer to the next day's.
@@ -139,8 +141,9 @@ def useful_history(data: Measurements, predictors: Collection[str]) -> Mapping[s
     """By predictor, the terms that suit samples of this length and need no column but the predictors."""
     useful: dict[str, tuple[str, ...]] = {}
     columns = [data.columns[name] for name in predictors if name in data.history]
-    for term, column, _ in _possible(columns, 24 * float(np.median(data.days))):
-        if term.name in data.history[column.name]:
+    hours = 24 * float(np.median(data.days))
+    for term, column, _ in _possible(columns, hours):
+        if hours >= term.shortest_hours and term.name in data.history[column.name]:
             useful[column.name] = (*useful.get(column.name, ()), term.name)
     return useful
 

@@ -13,7 +13,8 @@ from bapfate.model.terms import MEASURED, FeatureRole
 from bapfate.model.training import Training
 
 HIDDEN_SHARE = 0.02
-LEVEL_END_SHARE = 0.1
+TREND_STEPS = 3
+"""On hourly records from Beijing, six gave 2% more held-out error and forty 3%."""
 WOODELF_ROWS = 3000
 """Woodelf prepares each leaf in 0.4 ms and is then 25 times as fast as XGBoost; here they break even."""
 
@@ -100,11 +101,12 @@ def _roughened(features: np.ndarray, roles: Sequence[FeatureRole]) -> np.ndarray
     """Training rows from which multiplying trees learn nothing that would run away on new ones.
 
     A tree that has met few gaps sends them all to one extreme, so some values are hidden. And what the trees
-    learn of the record's last weeks would be applied to all later time, so the trend's ends are levelled.
+    learn of the record's last weeks would be applied to all later time, so they see the trend in a few steps.
     """
     hidden = np.random.default_rng(0).random(features.shape, dtype=np.float32) < HIDDEN_SHARE
     features = np.where(hidden & np.isin(roles, [*MEASURED, "station"]), np.float32("nan"), features)
     if "trend" in roles:
         trend = features[:, roles.index("trend")]
-        trend.clip(*np.quantile(trend, [LEVEL_END_SHARE, 1 - LEVEL_END_SHARE]), out=trend)
+        steps = np.quantile(trend, np.arange(TREND_STEPS) / TREND_STEPS, method="lower")
+        trend[:] = steps[np.searchsorted(steps, trend, side="right") - 1]
     return features

@@ -13,7 +13,7 @@ ROWS_PER_BAND = 120
 MOST_BANDS = 12
 
 # Measured on Polish B[a]P records by experiments/prediction_intervals.py.
-DURATION_POWER = 0.3
+DURATION_POWER = 0.33
 """Errors shrink with this power of a sample's length, and less as far as successive samples err alike."""
 USUAL_PERSISTENCE = 0.4
 LIKE_DURATIONS = 1.5

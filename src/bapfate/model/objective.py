@@ -26,9 +26,8 @@ WEIGHTS = np.linspace(0, 1, 11).round(1)
 # On a few hundred rows, what is best on the inner folds is mostly luck, and at 26 Polish B[a]P stations
 # following it did harm. So the plain choice gives way only to a gain of so many standard errors.
 DRAWS = 200
-CLEAR_GAIN = 2.5
-AMPLE_ROWS = 400
-"""With fewer, the gain must be as many times clearer."""
+CLEAR_GAIN = {150: 6.0, 400: 2.5, 2000: 2.5, 6000: 0.0}
+"""By the number of rows, with straight lines between."""
 
 
 class RunningMedianPruner(BasePruner):
@@ -152,5 +151,5 @@ class Objective:
         best = int(errors.sum(axis=0).argmin())
         plain, rival = resampled_sums(errors[:, [0, best]], self._blocks, DRAWS, np.random.default_rng(0)).T
         gains = np.divide(plain - rival, plain, out=np.zeros(DRAWS), where=plain > 0)
-        needed = CLEAR_GAIN * max(1, AMPLE_ROWS / len(errors))
+        needed = np.interp(len(errors), list(CLEAR_GAIN), list(CLEAR_GAIN.values()))
         return best if gains.mean() > needed * gains.std() else 0

@@ -67,13 +67,13 @@ def make_folds(data: Measurements, settings: SplitSettings) -> list[Fold]:
 
 def blocked_folds(data: Measurements, count: int, gap_days: float | None = None) -> list[Fold]:
     """Contiguous periods with about equally many rows, each held out in turn."""
-    period = _rows_before(data) * count // len(data)
-    return [_hold_out(data, period == number, gap_days) for number in np.unique(period)]
+    return _periods(data, data.cut_times(), count, gap_days)
 
 
 def inner_folds(data: Measurements, count: int) -> list[Fold]:
     """Periods with a gap, like those that will score the model; plain parts if that leaves too few rows."""
-    folds = blocked_folds(data, count)
+    # Not `cut_times`, which may count a sample that was set aside in the held-out period.
+    folds = _periods(data, data.start, count, None)
     if min(len(fold.train) for fold in folds) >= len(data) / 4:
         return folds
     return folds_by_label(np.arange(len(data)) * count // len(data))
@@ -90,9 +90,10 @@ def default_gap_days(data: Measurements) -> float:
     return float(max(min(EPISODE_DAYS, span / 20), min(np.median(data.days), SHORTEST_MONTH_DAYS)))
 
 
-def _rows_before(data: Measurements) -> np.ndarray:
-    """How many rows start earlier, so that samples taken together are never parted."""
-    return np.searchsorted(data.start, data.start, side="left")
+def _periods(data: Measurements, times: np.ndarray, count: int, gap_days: float | None) -> list[Fold]:
+    """Each holds about as many of these times. Samples that were taken together are never parted."""
+    period = np.searchsorted(times, data.start) * count // len(times)
+    return [_hold_out(data, period == number, gap_days) for number in np.unique(period)]
 
 
 def _hold_out(data: Measurements, period: np.ndarray, gap_days: float | None) -> Fold:
@@ -104,7 +105,8 @@ def _hold_out(data: Measurements, period: np.ndarray, gap_days: float | None) ->
 
 
 def _last_period(data: Measurements, share: float, gap_days: float | None) -> Fold:
-    return _hold_out(data, _rows_before(data) >= round((1 - share) * len(data)), gap_days)
+    times = data.cut_times()
+    return _hold_out(data, np.searchsorted(times, data.start) >= round((1 - share) * len(times)), gap_days)
 
 
 def _station_folds(data: Measurements, count: int, rng: np.random.Generator) -> list[Fold]:
