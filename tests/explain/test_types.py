@@ -151,10 +151,11 @@ def test_a_jumps_step_is_its_coefficient_in_the_whole_regression(values):
         lambda a, b, c: 9 + 2 * a + b,
         lambda a, b, c: 1 + 8 / (1 + np.exp(-4 * a)) + 0.2 * b,
         lambda a, b, c: 0.3 + 3 * np.maximum(-a, 0) * np.exp(0.5 * b),
+        lambda a, b, c: (0.3 + 4 * np.maximum(0.7 - a, 0)) * np.exp(0.3 * b),
         lambda a, b, c: np.exp(1.2 * a + 0.8 * b),
         lambda a, b, c: 9 + 2 * a * b + c,
     ],
-    ids=["linear", "steep", "hinge", "exponential", "product"],
+    ids=["linear", "steep", "hinge", "heating", "exponential", "product"],
 )
 @pytest.mark.parametrize("noise", [0.05, 0.5])
 def test_a_smooth_response_has_no_boundary(values, response, noise):

@@ -1,7 +1,7 @@
 """Distinct types: the tree of the cuts at which the measured concentration really jumps."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ SMALLEST_FACTOR = 1.3
 
 FAVOURED = 3
 ROWS_FOR_SLOPES = 150
+ONSET_WIDTHS = (0.05, 0.15, 0.5)
+"""In standard deviations of the predictor: how far past its threshold an effect has doubled the target."""
 CORNER_CUTS = 13
 WORTH_SHARPENING = 8.0
 CROSSED_FREEDOM = 3
@@ -60,24 +62,27 @@ class Boundary:
 def sharp_boundaries(record: Record) -> tuple[Boundary, ...]:
     """Cut at the surest jump, then look on each side, while any is confirmed. Empty if none is."""
     smallest = max(int(SMALLEST_SHARE * len(record.level)), FEWEST_ROWS)
-    found: list[Boundary] = []
+    record = _with_onsets(record, smallest)
+    splits: list[Split] = []
+    jumps: list[Jump] = []
     waiting = [0]
-    while waiting and len(found) < MOST_CUTS:
+    while waiting and len(splits) < MOST_CUTS:
         leaf = waiting.pop(0)
-        rows = np.flatnonzero(leaves_of([one.split for one in found], record.values) == leaf)
+        rows = np.flatnonzero(leaves_of(splits, record.values) == leaf)
         jump = surest_jump(record.take(rows), smallest) if len(rows) >= 2 * smallest else None
-        if jump and len(found) + len(jump.sides) <= MOST_CUTS:
+        if jump and len(splits) + len(jump.sides) <= MOST_CUTS:
             waiting.append(leaf)
             for side in jump.sides:
-                found.append(Boundary(Split(leaf, side.column, side.cut), jump))
-                waiting.append(len(found))
-                leaf = len(found) if side.above else leaf
-    if not found:
+                splits.append(Split(leaf, side.column, side.cut))
+                waiting.append(len(splits))
+                leaf = len(splits) if side.above else leaf
+            jumps.append(jump)
+            fit = TreeFit.of(record, {one.slope_on for one in jumps}, smallest)
+            splits = list(fit.polished(splits))
+    if not jumps:
         return ()
-    jumps = {(one.split.column, one.split.cut): one.jump for one in found}
-    fit = TreeFit.of(record, {one.jump.slope_on for one in found}, smallest)
-    splits = fit.simplest(fit.polished([one.split for one in found]), fewest=len(found[0].jump.sides))
-    return tuple(Boundary(split, _nearest(jumps, split)) for split in fit.polished(splits))
+    simplest = fit.polished(fit.simplest(tuple(splits), fewest=len(jumps[0].sides)))
+    return tuple(Boundary(split, _nearest(jumps, split)) for split in simplest)
 
 
 def placed_again(boundaries: Sequence[Boundary], record: Record) -> tuple[Split, ...]:
@@ -86,8 +91,13 @@ def placed_again(boundaries: Sequence[Boundary], record: Record) -> tuple[Split,
     return fit.polished([one.split for one in boundaries], reach=0.5, margin=0)
 
 
-def _nearest(jumps: dict[tuple[str, float], Jump], split: Split) -> Jump:
-    return jumps[min(jumps, key=lambda place: (place[0] != split.column, abs(place[1] - split.cut)))]
+def _nearest(jumps: Sequence[Jump], split: Split) -> Jump:
+    def distance(jump: Jump) -> float:
+        return min(
+            (abs(side.cut - split.cut) for side in jump.sides if side.column == split.column), default=np.inf
+        )
+
+    return min(jumps, key=distance)
 
 
 def surest_jump(record: Record, smallest: int) -> Jump | None:
@@ -108,6 +118,24 @@ def surest_jump(record: Record, smallest: int) -> Jump | None:
         if max(factor, 1 / factor) >= SMALLEST_FACTOR:
             return Jump(sides, slope_on, factor, abs(step) / float(record.response.std()), p_value)
     return None
+
+
+def _with_onsets(record: Record, smallest: int) -> Record:
+    """With a smooth term for each leader whose effect sets in at a threshold, as heating does.
+
+    That is a bend and no jump, yet on the logarithmic scale it is too steep for a spline to follow.
+    """
+    model = SmoothModel(record.without_companions())
+    for name in record.values.columns[:FAVOURED]:
+        x = model.line(name)
+        if not len(cuts := candidate_cuts(x[:, 0], smallest)):
+            continue
+        beyond = np.column_stack([np.maximum(x - cuts, 0), np.maximum(cuts - x, 0)])
+        onsets = np.column_stack([np.log1p(beyond / width) for width in ONSET_WIDTHS])
+        onset, jump = (model.test(one, [name], model.curve(name)) for one in (onsets, 1.0 * (x > cuts)))
+        if onset.gain > max(jump.gain, WORTH_SHARPENING):
+            record = replace(record, usual=np.column_stack([record.usual, onsets[:, onset.candidate]]))
+    return record
 
 
 def _offers(

@@ -56,7 +56,7 @@ class TreeFit:
         misses = residuals(self.left, jumps - self.basis @ (self.basis.T @ jumps))
         return count * np.log(np.mean(misses**2) + 1e-12) + (jumps.shape[1] + len(tree)) * np.log(count)
 
-    def polished(self, splits: Sequence[Split], reach: float = 0.15, margin: float = MARGIN) -> Tree:
+    def polished(self, splits: Sequence[Split], reach: float = 0.25, margin: float = MARGIN) -> Tree:
         """Each cut in turn moved to its best place, by at most the share `reach` of its leaf's rows."""
         tree = tuple(splits)
         for place, split in enumerate(tree):

@@ -25,6 +25,8 @@ MOST_BETWEEN_STATIONS = 0.5
 """Of a weather column's variance. With more, its types would be stations: pressure tells the altitude."""
 MOST_TESTED_ROWS = 3000
 MOST_SEARCHED = 20
+UNDRIVEN_SIGNIFICANCE = 1e-4
+"""Opposite slopes in two regimes cancel, and leave no driver. Then only a very sure jump counts."""
 COMPANIONS = 2
 DRAWS = 10
 
@@ -44,7 +46,7 @@ def find_environments(
 def _divide(samples: Samples, drivers: Drivers, companions: Sequence[str], bands: int, seed: int) -> Division:
     attribution = drivers.attribution.thinned()
     usable = _usable(attribution, drivers)
-    if not drivers.beating & set(usable):
+    if not usable:
         return Division("none", NO_DRIVER)
     origins = {name: _best_origin(attribution, name) for name in usable if samples.columns[name].is_direction}
     values = _splitting_values(samples, usable, origins)
@@ -54,7 +56,9 @@ def _divide(samples: Samples, drivers: Drivers, companions: Sequence[str], bands
     rows = complete[spread_rows(len(complete), MOST_TESTED_ROWS)]
     searched = values.iloc[rows, :MOST_SEARCHED]
     record = Record.of(samples.take(rows), searched.fillna(searched.median()), companions[:COMPANIONS])
-    if boundaries := sharp_boundaries(record):
+    driven = bool(drivers.beating & set(usable))
+    boundaries = sharp_boundaries(record)
+    if boundaries and (driven or min(one.jump.p_value for one in boundaries) < UNDRIVEN_SIGNIFICANCE):
         splits = tuple(boundary.split for boundary in boundaries)
         stability = _stability(
             splits,
@@ -67,6 +71,8 @@ def _divide(samples: Samples, drivers: Drivers, companions: Sequence[str], bands
             "distinct", SHARP, _leaves(splits, values), _rules(splits, origins), stability, boundaries
         )
 
+    if not driven:
+        return Division("none", NO_DRIVER)
     held_out = values.iloc[attribution.rows].fillna(values.median())
     logs, axes, observed = attribution.log_effects(), _axes(drivers, usable), log_level(attribution.samples)
     level, own = logs.sum(axis=1).to_numpy(), dict.fromkeys([*axes.dispersion, *axes.confirmed])

@@ -70,7 +70,8 @@ def dependence_chart(found: Dependence, place: int, drivers: Drivers, names: Nam
     if place == 1:
         caption += (
             " (a) What it adds to each held-out prediction (its SHAP value), coloured by the variable that "
-            "most changes that. (b) The same as a share, in four ranges. (c) Each range's means, as departures from those of all samples."
+            "most changes that. (b) The same as a share, in four ranges. (c) Each range's means, as "
+            "departures from those of all samples."
         )
     caption += (
         f" Grey points in (a) lack {names(found.partner)}."
