@@ -62,7 +62,7 @@ def test_a_year_without_its_winter_gets_no_estimate():
 
 @pytest.mark.usefixtures("real_data")
 def test_thinned_real_years_come_back():
+    """Six years are too few to score the intervals; the experiment has a hundred."""
     scores = trial.summary(trial.trials(islice(trial.thinned("report"), 24))).set_index("").loc["all"]
-    # Six years tell a bias to within about 2 points; the experiment has a hundred.
     assert abs(scores["estimate: bias"]) < 5 < -scores["plain mean: bias"]
-    assert scores["interval covers"] >= 85
+    assert scores["RMS error"] < 12

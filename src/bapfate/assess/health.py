@@ -55,8 +55,8 @@ class HealthFactors:
 @cache
 def health_factors() -> HealthFactors:
     found = tomllib.loads((files("bapfate.assess") / "health.toml").read_text(encoding="utf-8"))
-    risks = (UnitRisk(**found[name]) for name in ("marker_risk", "equivalent_risk"))
-    return HealthFactors(*risks, potency=Potency(**found["potency"]))
+    marker, equivalent = (UnitRisk(**found[name]) for name in ("marker_risk", "equivalent_risk"))
+    return HealthFactors(marker, equivalent, Potency(**found["potency"]))
 
 
 def in_nanograms(target: Column) -> float | None:

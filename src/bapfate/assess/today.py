@@ -44,8 +44,7 @@ class Today:
 
 def today_at(design: Design, cold_months: Sequence[int]) -> Today | None:
     line = design.timeline
-    end = (line.first + line.days)[line.sampled].max()
-    years_ago = (end - line.middle) // YEAR_DAYS
+    years_ago = ((line.first + line.days)[line.sampled].max() - line.middle) // YEAR_DAYS
     years = np.unique(years_ago[line.sampled])
     in_year = years_ago[:, None] == years
     whole = [
@@ -66,8 +65,10 @@ def today_at(design: Design, cold_months: Sequence[int]) -> Today | None:
     usual = expected @ design.usual
     first, final = np.flatnonzero(last & line.sampled)[[0, -1]]
     days = np.array([line.first[first], line.first[final] + line.days[final]])
+    start, end = days.astype("datetime64[D]").astype("datetime64[s]")
     return Today(
-        *days.astype("datetime64[D]").astype("datetime64[s]"),
+        start=start,
+        end=end,
         edges=edges,
         usual=usual,
         summer=expected @ design.shares(summer),

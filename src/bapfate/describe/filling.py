@@ -9,6 +9,7 @@ import numpy as np
 
 from bapfate.data.samples import Samples
 from bapfate.stats.jackknife import FEWEST_DEGREES, Spread
+from bapfate.stats.regression import NOTHING
 from bapfate.stats.seasonal_fit import PARTICLES, Design, design_of
 from bapfate.stats.timeline import Timeline, month_edges, timelines
 
@@ -19,10 +20,8 @@ YEAR_PENALTY = 2.0
 
 # What the regression leaves over grows as this power of the level. Of its variance, these shares last so many
 # days, and the rest belongs to one sample. Chosen on half of the stations in experiments/annual_means.py.
-SCATTER_POWER = 0.9
+SCATTER_POWER = 0.95
 MEMORY = ((0.25, 4.0), (0.35, 50.0))
-MOST_LOG_ERROR = 3.0
-"""Keeps a hopeless interval finite."""
 
 
 def filling_predictors(samples: Samples) -> tuple[str, ...]:
@@ -45,7 +44,9 @@ def _estimates(line: Timeline) -> Iterator[tuple[int, np.ndarray]]:
     years = np.unique(line.year[line.sampled])
     in_year = line.year[:, None] == years
     edges, fills = month_edges([line]), defaultdict(list)
-    for design, gaps in _best_designs(line, ~line.sampled & in_year.any(axis=1) & (line.observed > 0).any()):
+    for design, gaps in _best_designs(
+        line, ~line.sampled & in_year.any(axis=1) & (line.observed > NOTHING).any()
+    ):
         fit = design.fit(in_year, edges, weights=design.known, penalties=YEAR_PENALTY * line.usual_days)
         expected = fit.expected() * np.exp(fit.effects @ in_year.T)
         known = line.sampled & design.known
@@ -58,10 +59,9 @@ def _estimates(line: Timeline) -> Iterator[tuple[int, np.ndarray]]:
         if parts := fills[year]:
             filled = sum(part.value for part in parts)
             error = np.linalg.norm([part.error for part in parts])
-            # On a log scale, since an unseen episode can add far more than a clean spell takes away.
-            total += np.exp(
-                Spread(np.log(filled), min(error / filled, MOST_LOG_ERROR), parts[0].freedom).with_interval()
-            )
+            # On the scale of roots, since an unseen episode can add more than a clean spell takes away.
+            root = Spread(np.sqrt(filled), error / (2 * np.sqrt(filled)), parts[0].freedom)
+            total += np.maximum(root.with_interval(), 0) ** 2
         yield int(year), total / line.days[own].sum()
 
 
@@ -92,7 +92,7 @@ def _filled(
     rows = np.r_[np.flatnonzero(known), np.flatnonzero(gaps)]
     size = expected[0, rows] ** SCATTER_POWER
     apart = np.abs(line.middle[rows, None] - line.middle[rows])
-    correlation = sum(share * np.exp(-apart / days) for share, days in MEMORY)
+    correlation = np.sum([share * np.exp(-apart / days) for share, days in MEMORY], axis=0)
     np.fill_diagonal(correlation, 1)
     count = known.sum()
     wanted = size[count:] * line.days[gaps]

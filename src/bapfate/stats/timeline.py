@@ -1,6 +1,5 @@
 """Each station's calendar without holes: its samples, the gaps between them, and the conditions in both."""
 
-import calendar
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,8 @@ import pandas as pd
 from bapfate.data.samples import Column, Measurements, Samples
 from bapfate.stats.calendar import day_number
 
-MONTH_DAYS = np.array(calendar.mdays)
+MONTH_DAYS = np.array([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
+"""By month, from 1."""
 
 
 @dataclass(frozen=True, eq=False)

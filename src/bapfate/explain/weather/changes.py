@@ -67,10 +67,12 @@ class Change:
     @classmethod
     def of(cls, effect: Effect, observed: Effect, verdict: str | None = None) -> Self:
         spread = effect.spread
+        normalised, lower, upper = map(in_percent, spread.with_interval())
         return cls(
-            in_percent(observed.spread.value),
-            in_percent(spread.value),
-            *map(in_percent, spread.interval()),
+            observed=in_percent(observed.spread.value),
+            normalised=normalised,
+            lower=lower,
+            upper=upper,
             verdict=verdict or {-1: FALLING, 0: NONE, 1: RISING}[spread.sign],
             detectable=in_percent(-spread.detectable),
         )

@@ -63,10 +63,9 @@ def intervention_at(
     alone = pooled(steps_at_stations(undivided, day).values())
     return Intervention(
         date=date,
-        step=Change.of(step, _observed(compared, day), _verdict(step, beyond)),
-        beyond_trend=beyond
-        and Change.of(beyond, _observed(_among(compared, sudden), day, beyond_trend=True)),
-        without_controls=alone and Change.of(alone, _observed(undivided, day)),
+        step=_change(step, compared, day, _verdict(step, beyond)),
+        beyond_trend=_change(beyond, _among(compared, sudden), day, beyond_trend=True) if beyond else None,
+        without_controls=_change(alone, undivided, day) if alone else None,
         controls=tuple(design.timeline.station for design in usable),
         months=tuple(sorted({int(month) for one in compared for month in shared_months(one.timeline, day)})),
         placebos=_placebos(date, compared, step),
@@ -81,11 +80,19 @@ def _among(designs: Sequence[Design], stations: Collection[str]) -> list[Design]
     return [design for design in designs if design.timeline.station in stations]
 
 
-def _observed(designs: Sequence[Design], day: float, *, beyond_trend: bool = False) -> Effect:
+def _change(
+    effect: Effect,
+    designs: Sequence[Design],
+    day: float,
+    verdict: str | None = None,
+    *,
+    beyond_trend: bool = False,
+) -> Change:
+    """With the same comparison made without the weather."""
     plain = [design.without_conditions() for design in designs]
-    effect = pooled(steps_at_stations(plain, day, beyond_trend=beyond_trend).values())
-    assert effect
-    return effect
+    observed = pooled(steps_at_stations(plain, day, beyond_trend=beyond_trend).values())
+    assert observed
+    return Change.of(effect, observed, verdict)
 
 
 def _verdict(step: Effect, beyond_trend: Effect | None) -> str:

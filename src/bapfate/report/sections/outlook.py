@@ -170,7 +170,10 @@ def _profile(found: Outlook, names: Names) -> list[Block]:
     frame.insert(0, "PAH", [opening(DISPLAY.get(quantity, quantity)) for quantity in frame.index])
     count = found.profile["station"].nunique()
     caption = f"The PAHs on the same filters{f', as medians of {count} stations' * (count > 1)}."
-    formats = {"Potency": partial(number, digits=1), headers["equivalent_share"]: percent}
+    formats: dict[str, Callable] = {
+        "Potency": partial(number, digits=1),
+        headers["equivalent_share"]: percent,
+    }
     table = Table(frame, caption, formats, file="pah_profile.csv")
     if "bap_equivalent" not in stations:
         return [table]

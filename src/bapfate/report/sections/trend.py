@@ -1,5 +1,6 @@
 """Is it changing, and did the measure work?"""
 
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -160,7 +161,7 @@ def _tables(study: Study, found: Normalisation, names: Names) -> list[Block]:
     shown = station_names(study.samples.sites, study.samples.stations)
 
     def table(
-        stem: str, frame: pd.DataFrame, caption: str, headers: dict[str, str], how: object
+        stem: str, frame: pd.DataFrame, caption: str, headers: dict[str, str], how: Callable
     ) -> list[Block]:
         if len(frame) > MOST_ROWS:
             return [Paragraph(f"{caption}: see {stem}.csv.")]
