@@ -125,8 +125,8 @@ def _with_onsets(record: Record, smallest: int) -> Record:
 
     That is a bend and no jump, yet on the logarithmic scale it is too steep for a spline to follow.
     """
-    model = SmoothModel(record.without_companions())
-    for name in record.values.columns[:FAVOURED]:
+    model, leaders = SmoothModel(record.without_companions()), record.values.columns[:FAVOURED]
+    for name in leaders:
         x = model.line(name)
         if not len(cuts := candidate_cuts(x[:, 0], smallest)):
             continue
@@ -134,7 +134,10 @@ def _with_onsets(record: Record, smallest: int) -> Record:
         onsets = np.column_stack([np.log1p(beyond / width) for width in ONSET_WIDTHS])
         onset, jump = (model.test(one, [name], model.curve(name)) for one in (onsets, 1.0 * (x > cuts)))
         if onset.gain > max(jump.gain, WORTH_SHARPENING):
-            record = replace(record, usual=np.column_stack([record.usual, onsets[:, onset.candidate]]))
+            term = onsets[:, [onset.candidate]]
+            # The other leaders may act on the added part alone, which is this share of the whole.
+            crossed = (-np.expm1(-term) * model.line(other) for other in leaders if other != name)
+            record = replace(record, usual=np.column_stack([record.usual, term, *crossed]))
     return record
 
 
