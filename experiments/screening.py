@@ -52,7 +52,11 @@ def slips(half: str) -> pd.DataFrame:
             factor = 100 if number else 0.01
             is_its = (days.index >= clean.start[row]) & (days.index < clean.end[row])
             slipped = samples_of(days.assign(bap=days["bap"] * np.where(is_its, factor, 1)))
-            both = pd.concat([errors, _squared_errors(slipped)], axis=1).drop(clean.start[row]).dropna()
+            both = (
+                pd.concat([errors, _squared_errors(slipped)], axis=1, sort=True)
+                .drop(clean.start[row])
+                .dropna()
+            )
             before, after = both.mean()
             caught = clean.start[row] not in slipped.start
             rows.append(
