@@ -18,7 +18,7 @@ def test_without_penalty_and_knee_it_is_scikit_learns_tweedie_spline_regression(
     rng = np.random.default_rng(0)
     features, new = rng.normal(size=(501, 3)), rng.normal(0, 2, (200, 3))
     observed = np.exp(0.5 * features[:, 0] - 0.4 * np.abs(features[:, 1])) * rng.gamma(8, size=501)
-    training = Training(features, observed, ["predictor"] * 3)
+    training = Training(features, observed, ["predictor"] * 3, observed.mean())
     ours = additive.AdditiveFitter(training).fit(additive.Smoothing(penalty=1e-7, knee=1e5))
 
     splines = SplineTransformer(
@@ -48,7 +48,7 @@ def test_a_gaps_heirs_are_those_of_a_ridge_regression_on_the_other_features(colu
 def test_in_a_wide_table_only_the_features_that_go_with_the_target_bend():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(200, additive.MOST_BENT + 40))
-    training = Training(features, np.exp(features[:, -1]), ["predictor"] * features.shape[1])
+    training = Training(features, np.exp(features[:, -1]), ["predictor"] * features.shape[1], 1.0)
     is_bent = [
         len(curve.knots) > 2 for curve in additive.AdditiveFitter(training).fit(additive.SMOOTHINGS[0]).curves
     ]

@@ -16,7 +16,6 @@ from scipy.special import expit
 from bapfate.model.curves import STATION_PENALTY, Curve, shapes_of
 from bapfate.model.gaps import hand_over_gaps
 from bapfate.model.training import Training
-from bapfate.stats.subsample import spread_rows
 
 VARIANCE_POWER = 1.2
 LEAST_LEVEL = 0.02
@@ -94,13 +93,13 @@ class AdditiveFitter:
     """Lays out the curves of one set of rows once, to fit them under several smoothings."""
 
     def __init__(self, training: Training) -> None:
-        rows = spread_rows(len(training.observed), MAX_ROWS)
-        features, self._relative = training.features[rows], training.relative[rows]
-        self._own, self._lenders = slice(len(rows)), np.empty((len(rows), 0))
+        training = training.thinned(MAX_ROWS)
+        features, self._relative, count = training.features, training.relative, len(training.observed)
+        self._own, self._lenders = slice(count), np.empty((count, 0))
         if lent := training.lent:
             features = np.concatenate([features, lent.features])
             self._relative = np.concatenate([self._relative, lent.relative])
-            self._lenders = np.r_[np.full(len(rows), -1), lent.station][:, None] == np.unique(lent.station)
+            self._lenders = np.r_[np.full(count, -1), lent.station][:, None] == np.unique(lent.station)
         self._shapes = [
             shapes_of(column, role, may_bend=may_bend)
             for column, role, may_bend in zip(

@@ -15,8 +15,8 @@ from bapfate.model.training import Training
 HIDDEN_SHARE = 0.02
 TREND_STEPS = 3
 """On hourly records from Beijing, six gave 2% more held-out error and forty 3%."""
-WOODELF_ROWS = 3000
-"""Woodelf prepares each leaf in 0.4 ms and is then 25 times as fast as XGBoost; here they break even."""
+WOODELF_ROWS = 5000
+"""Woodelf prepares each leaf in 0.5 ms and is then some 15 times as fast as XGBoost; here they break even."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,14 +83,22 @@ def margin_of(booster: xgb.Booster, features: np.ndarray) -> np.ndarray:
 
 
 def _tree_shap(booster: xgb.Booster, features: np.ndarray) -> np.ndarray:
+    def by_xgboost(rows: np.ndarray) -> np.ndarray:
+        return booster.predict(_matrix(booster, rows), pred_contribs=True)
+
     # Models of format 1 take the station as a category, which Woodelf cannot follow.
     if len(features) < WOODELF_ROWS or booster.feature_types:
-        return booster.predict(_matrix(booster, features), pred_contribs=True)
+        return by_xgboost(features)
     from woodelf import WoodelfExplainer
 
     table = pd.DataFrame(np.asfortranarray(features), copy=False).add_prefix("f")
-    values = WoodelfExplainer(booster).shap_values(table, verbose=False)
-    return np.column_stack([values, np.full(len(values), _tree_shap(booster, features[:1])[0, -1])])
+    expected = np.full(len(features), by_xgboost(features[:1])[0, -1])
+    values = np.column_stack([WoodelfExplainer(booster).shap_values(table, verbose=False), expected])
+    # About one row in 100,000 takes another branch there, and then does not add up.
+    astray = ~np.isclose(values.sum(axis=1), margin_of(booster, features), rtol=1e-5, atol=1e-5)
+    if astray.any():
+        values[astray] = by_xgboost(features[astray])
+    return values
 
 
 def _matrix(booster: xgb.Booster, features: np.ndarray) -> xgb.DMatrix:

@@ -12,8 +12,11 @@ from bapfate.model.threads import in_threads
 from bapfate.model.training import Training
 
 SMALL_TABLE_ROWS = 2000
-LONG_TABLE_ROWS = 100_000
-LONG_TABLE_DEPTH = 5
+# Every row is to be explained, at a cost that doubles or triples with each level of the trees. On
+# Beijing's 420,768 hours, these bounds halve the time, and raise the held-out MSE of PM2.5 by 6%.
+LONG_TABLE_ROWS = 10_000
+LONG_TABLE_DEPTH = 4
+MOST_BOOSTED_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,8 @@ class Recipe:
         additive = AdditiveFitter(training).fit(self.smoothing) if self.smoothing else None
         boosters: list[xgb.Booster] = []
         if self.weight:
-            trainer = Trainer(training, self.space, additive)
+            boosted = training.thinned(MOST_BOOSTED_ROWS) if self.space.shortcuts else training
+            trainer = Trainer(boosted, self.space, additive)
             members, rounds = self._sized(len(training.observed))
 
             def train(number: int) -> xgb.Booster:
@@ -40,12 +44,11 @@ class Recipe:
 
     def _sized(self, rows: int) -> tuple[tuple[Params, ...], int]:
         """A long table has less noise to average away and more to learn: fewer members, more rounds."""
-        space, best = self.space, self.members[0]
+        space = self.space
         if not space.shortcuts:
             return self.members, space.rounds
         growth = np.clip(np.sqrt(rows / SMALL_TABLE_ROWS), 1, 4)
-        members = self.members[: round(space.members / growth)]
+        members = self.members[: 1 if rows > MOST_BOOSTED_ROWS else round(space.members / growth)]
         if rows > LONG_TABLE_ROWS:
-            # Every row is to be explained, at a cost that grows with the number of leaves.
-            members = ({**best, "max_depth": min(best["max_depth"], LONG_TABLE_DEPTH)},)
+            members = tuple({**one, "max_depth": min(one["max_depth"], LONG_TABLE_DEPTH)} for one in members)
         return members, round(space.rounds * growth)

@@ -1,7 +1,6 @@
 """The rows that a fit learns from: its own, and those that other stations lend."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -30,22 +29,24 @@ class Training:
     features: np.ndarray
     observed: np.ndarray
     roles: list[FeatureRole]
+    scale: float
+    """The target's mean."""
     lent: Lent | None = None
 
     @classmethod
     def of(cls, samples: Samples, design: Design) -> Self:
+        scale = float(np.maximum(samples.observed, 0).mean()) or 1e-12
         lent = _lent(samples, design) if design.uses_neighbours else None
-        return cls(design.features_of(samples), samples.observed, design.feature_roles, lent)
-
-    @cached_property
-    def scale(self) -> float:
-        """The target's mean. Slightly negative readings are noise, which a log link cannot reach."""
-        return float(np.maximum(self.observed, 0).mean()) or 1e-12
+        return cls(design.features_of(samples), samples.observed, design.feature_roles, scale, lent)
 
     @property
     def relative(self) -> np.ndarray:
-        """The target as the additive part, and the trees over it, learn it."""
+        """What a log link learns. Slightly negative readings are noise around zero, which it cannot reach."""
         return np.maximum(self.observed, 0) / self.scale
+
+    def thinned(self, most: int) -> Self:
+        rows = spread_rows(len(self.observed), most)
+        return replace(self, features=self.features[rows], observed=self.observed[rows])
 
 
 def can_borrow(samples: Samples) -> bool:

@@ -12,6 +12,7 @@ from bapfate.model.additive import SMOOTHINGS, AdditiveFitter
 from bapfate.model.ensemble import Ensemble
 from bapfate.model.estimator import Regressor, require_enough
 from bapfate.model.fitted import Model
+from bapfate.model.recipe import MOST_BOOSTED_ROWS
 from bapfate.model.scores import Scores, scores_by
 from bapfate.model.searches import labelled_trials
 from bapfate.model.settings import ModelSettings
@@ -174,7 +175,7 @@ def _notes(samples: Samples, settings: ModelSettings, split: SplitSettings) -> t
     if settings.search_space.shortcuts and split.kind != "paper" and len(samples) > TUNING_ROWS:
         notes.append(
             f"Each search scored its candidates on a random subsample of at most {TUNING_ROWS:,} training "
-            "rows; the chosen boosters were then fitted on all of them."
+            f"rows; the chosen boosters were then fitted on up to {MOST_BOOSTED_ROWS:,}."
         )
     if split.kind == "random":
         notes.append(
