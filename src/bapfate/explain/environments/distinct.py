@@ -14,6 +14,8 @@ from bapfate.explain.splines import MOST_FREEDOM
 
 # Chosen on smooth truths and planted doublings of the "choose" records (experiments/driver_trials.py).
 SIGNIFICANCE = 0.05
+FURTHER_SIGNIFICANCE = 0.01
+"""For each jump after the first, since every new type is searched again."""
 LOOKS = {"leader": 150, "corner": 1000, "other": 20_000}
 """What a p-value is multiplied by, for the search. Likelier kinds of jump get more of the error rate."""
 SECOND_LOOK = 4
@@ -25,6 +27,10 @@ FAVOURED = 3
 ROWS_FOR_SLOPES = 150
 ONSET_WIDTHS = (0.05, 0.15, 0.5)
 """In standard deviations of the predictor: how far past its threshold an effect has doubled the target."""
+ONSET_COST = 5.0
+"""In chi-square: an onset has a width and a side to choose, which a jump has not."""
+LEAST_ONSET_GAIN = 15.0
+"""A weaker onset could not pass for a jump anyway."""
 CORNER_CUTS = 13
 WORTH_SHARPENING = 8.0
 CROSSED_FREEDOM = 3
@@ -70,7 +76,11 @@ def sharp_boundaries(record: Record) -> tuple[Boundary, ...]:
         leaf = waiting.pop(0)
         rows = np.flatnonzero(leaves_of(splits, record.values) == leaf)
         jump = surest_jump(record.take(rows), smallest) if len(rows) >= 2 * smallest else None
-        if jump and len(splits) + len(jump.sides) <= MOST_CUTS:
+        if (
+            jump
+            and jump.p_value < (FURTHER_SIGNIFICANCE if jumps else 1)
+            and len(splits) + len(jump.sides) <= MOST_CUTS
+        ):
             waiting.append(leaf)
             for side in jump.sides:
                 splits.append(Split(leaf, side.column, side.cut))
@@ -133,7 +143,7 @@ def _with_onsets(record: Record, smallest: int) -> Record:
         beyond = np.column_stack([np.maximum(x - cuts, 0), np.maximum(cuts - x, 0)])
         onsets = np.column_stack([np.log1p(beyond / width) for width in ONSET_WIDTHS])
         onset, jump = (model.test(one, [name], model.curve(name)) for one in (onsets, 1.0 * (x > cuts)))
-        if onset.gain > max(jump.gain, WORTH_SHARPENING):
+        if onset.gain > max(jump.gain + ONSET_COST, LEAST_ONSET_GAIN):
             term = onsets[:, [onset.candidate]]
             # The other leaders may act on the added part alone, which is this share of the whole.
             crossed = (-np.expm1(-term) * model.line(other) for other in leaders if other != name)
