@@ -1,8 +1,7 @@
 """All that a user chooses about a study and its report."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
@@ -10,33 +9,13 @@ from bapfate.describe import DescribeSettings
 from bapfate.errors import require, require_choice
 from bapfate.explain import ExplainSettings
 from bapfate.model import ModelSettings
+from bapfate.report_settings import ReportSettings
 from bapfate.rules import RuleSettings
 from bapfate.settings import Seed, Settings
 from bapfate.stats.splits import SplitSettings
 
 STEPS = ("describe", "model", "explain", "rules", "assess", "report")
 BUILDS_ON = {"explain": "model", "assess": "describe", "network": "describe"}
-
-
-@dataclass(frozen=True)
-class ReportSettings(Settings):
-    group = "report"
-
-    labels: Mapping[str, str] | None = None
-    """What prose and figures call a column, over the built-in names."""
-    columns: Literal[1, 2] = 2
-    """A figure's width, in a journal's columns."""
-    width_mm: Annotated[float, Field(ge=60, le=400)] | None = None
-    """Any other width."""
-    font: str = "DejaVu Sans"
-    font_size: Annotated[float, Field(ge=4, le=24)] | None = None
-    """In points; by default it suits the width."""
-    dpi: Annotated[int, Field(ge=72, le=1200)] = 300
-    formats: Annotated[tuple[Literal["png", "svg", "pdf", "tiff", "eps"], ...], Field(min_length=1)] = (
-        "png",
-        "svg",
-        "pdf",
-    )
 
 
 @dataclass(frozen=True)

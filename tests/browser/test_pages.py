@@ -11,8 +11,8 @@ from bapfate.report import Provenance, write_report
 from bapfate.report.blocks import Details, Paragraph, Section, Table
 from bapfate.report.comparison import FILE, write_comparison
 from bapfate.report.page import Page, write_page
+from bapfate.report_settings import ReportSettings
 from bapfate.stats.comparison_runs import group_runs
-from bapfate.study_settings import ReportSettings
 from tests.assess.networks import simulated_network
 from tests.report.pages import study_of
 from tests.report.test_comparison_page import PROTOCOL, STATION, sweep

@@ -12,7 +12,7 @@ from bapfate.explain import ExplainSettings
 from bapfate.report.blocks import Details, Table, charts_in
 from bapfate.report.figures import draw_chart
 from bapfate.report.sections import description, outlook, trend
-from bapfate.study_settings import ReportSettings
+from bapfate.report_settings import ReportSettings
 from experiments.changes import multiplied
 from experiments.outlook import heated_town
 from tests.report.pages import answers, days_of, non_detects, page_of, prose, study_of, words

@@ -9,11 +9,11 @@ from joblib import Parallel, delayed
 from PIL import Image
 
 from bapfate.errors import PartFailed
-from bapfate.report import style
+from bapfate.report import fonts, style
 from bapfate.report.blocks import Chart, Details, Paragraph, Section, Table
 from bapfate.report.figures import draw_chart, save_chart, save_charts
 from bapfate.report.page import Page, write_page
-from bapfate.study_settings import ReportSettings
+from bapfate.report_settings import ReportSettings
 
 
 def chart(name="line", label="x", values=(1.0, 2.0)):
@@ -43,7 +43,7 @@ def test_names_stay_text_in_figures_and_their_tables(name, tmp_path):
 
 
 def test_japanese_is_drawn_with_a_fallback_font(tmp_path):
-    if len(style.rc_params()["font.family"]) == 1:
+    if len(fonts.fallbacks()) == 1:
         pytest.skip("Matplotlib knows no Japanese font here")
     assert not save_chart(chart(label="平均気温"), tmp_path, simulated=False).lacks_glyphs
 

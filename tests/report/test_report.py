@@ -14,8 +14,8 @@ from bapfate.report.blocks import charts_in
 from bapfate.report.figures import draw_chart
 from bapfate.report.names import names_of
 from bapfate.report.sections.factors import factors_section
+from bapfate.report_settings import ReportSettings
 from bapfate.stats.splits import SplitSettings
-from bapfate.study_settings import ReportSettings
 from tests.report.pages import answers, days_of, page_of, prose, study_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")

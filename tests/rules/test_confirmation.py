@@ -134,3 +134,14 @@ def test_intervals_cover_the_true_confidence():
         covered += ((rules["held_out_low"] < 0.75) & (rules["held_out_high"] > 0.75)).tolist()
     assert len(covered) == 60
     assert np.mean(covered) >= 0.9
+
+
+def test_some_stations_of_a_large_network_give_the_inflation_of_all(monkeypatch):
+    rng = np.random.default_rng(0)
+    shared = np.repeat(autocorrelated(rng, (200, 2), 0.6), 40, axis=0)
+    values = pd.DataFrame(shared + rng.standard_normal((8000, 2)), columns=["bap", "x"])
+    calendar, (residuals, weights) = Calendar.of(samples_from(values, stations=40)), values.to_numpy().T
+    whole = variance_inflation(calendar, residuals, weights[None])
+    monkeypatch.setattr("bapfate.rules.dependence.MOST_STATIONS", 10)
+    assert whole > 10
+    assert variance_inflation(calendar, residuals, weights[None]) == pytest.approx(whole, rel=0.1)

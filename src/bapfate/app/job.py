@@ -21,8 +21,8 @@ from bapfate.app.terminal import BAD_INPUT, FAILED, Outcome, prepare_process
 from bapfate.data import Samples, load
 from bapfate.errors import InputError
 from bapfate.model.threads import worker_count
+from bapfate.report_settings import ReportSettings
 from bapfate.study import run_study
-from bapfate.study_settings import ReportSettings
 
 log = logging.getLogger(__name__)
 
@@ -83,9 +83,9 @@ def _plan(assignment: Assignment, jobs: int) -> Job:
     if job.named_folder:
         require_replaceable(job.named_folder)
     if settings.study.report.font != ReportSettings.font:
-        from bapfate.report.figures import require_font
+        from bapfate.report.fonts import require_font
 
-        require_font(settings.study.report)
+        require_font(settings.study.report.font)
     return job
 
 

@@ -11,9 +11,9 @@ from bapfate.app.settings import build
 from bapfate.app.staging import claimed, own_files, require_replaceable, writing
 from bapfate.errors import require
 from bapfate.report import stored_page
-from bapfate.report.figures import require_font
+from bapfate.report.fonts import require_font
 from bapfate.report.page import FILE, write_page
-from bapfate.study_settings import ReportSettings
+from bapfate.report_settings import ReportSettings
 
 
 def redraw(folder: Path, overrides: Sequence[str]) -> str:
@@ -27,7 +27,7 @@ def redraw(folder: Path, overrides: Sequence[str]) -> str:
     config = saved_config(folder / "config.yaml")
     config["report"] |= {key[1]: given[key[1]] for key in keys}
     settings = build(ReportSettings, "report.", config["report"])
-    require_font(settings)
+    require_font(settings.font)
     with claimed(folder), writing(folder) as staging:
         page = stored_page.load(folder, settings.labels)
         for name in (path.relative_to(folder) for path in own_files(folder)):

@@ -11,11 +11,12 @@ from bapfate.describe import DescribeSettings
 from bapfate.errors import require
 from bapfate.explain import ExplainSettings
 from bapfate.model import ModelSettings
+from bapfate.report_settings import ReportSettings
 from bapfate.rules import RuleSettings
 from bapfate.search import SearchSettings
 from bapfate.settings import Settings, checked
 from bapfate.stats.splits import SplitSettings
-from bapfate.study_settings import ReportSettings, StudySettings
+from bapfate.study_settings import StudySettings
 
 Group = TypeVar("Group", bound=Settings)
 

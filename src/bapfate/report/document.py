@@ -10,7 +10,8 @@ from bapfate.data.writing import write_csv
 from bapfate.errors import require_choice, warn_of_failure
 from bapfate.report import stored_page
 from bapfate.report.blocks import Bullets, Details, Finding, Page, Paragraph, Section
-from bapfate.report.figures import StyledFigure, draw_chart, require_font
+from bapfate.report.figures import StyledFigure, draw_chart
+from bapfate.report.fonts import require_font
 from bapfate.report.names import STAND_IN, names_of
 from bapfate.report.page import FILE, write_page
 from bapfate.report.sections import (
@@ -28,8 +29,8 @@ from bapfate.report.sections import (
 )
 from bapfate.report.sections.methods import Provenance, methods_section
 from bapfate.report.wording import listing
+from bapfate.report_settings import ReportSettings
 from bapfate.study import Study
-from bapfate.study_settings import ReportSettings
 
 # In the order of a reader's questions.
 TOPICS = (description, network, trend, outlook, drivers, wind, environments, rules, model, data, agreement)
@@ -46,7 +47,7 @@ def write_report(
     A run's folder has the tables already, and gets the stored page that `bapfate redraw` reads.
     """
     folder, settings = Path(folder), study.settings
-    require_font(settings.report)
+    require_font(settings.report.font)
     folder.mkdir(parents=True, exist_ok=True)
     if in_run_folder:
         stored_page.save(report_page(_with_stand_ins(study), provenance), names_of(study), folder)
@@ -86,7 +87,7 @@ def report_page(study: Study, provenance: Provenance | None = None) -> Page:
 
 def figure(study: Study, name: str, settings: ReportSettings) -> StyledFigure:
     """The figure behind figures/NAME.png."""
-    require_font(settings)
+    require_font(settings.font)
     if settings.labels != study.settings.report.labels:
         study = replace(study, settings=replace(study.settings, report=settings))
     charts = {chart.name: chart for chart in report_page(study).charts}

@@ -12,17 +12,16 @@ from typing import Any
 
 import matplotlib
 from joblib import Parallel, cpu_count, delayed
-from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from bapfate.data.writing import write_csv
-from bapfate.errors import require_choice, warn_of_failure
-from bapfate.report import style
+from bapfate.errors import warn_of_failure
+from bapfate.report import fonts, style
 from bapfate.report.blocks import Chart
-from bapfate.study_settings import ReportSettings
+from bapfate.report_settings import ReportSettings
 
 log = logging.getLogger(__name__)
 
@@ -52,21 +51,15 @@ class StyledFigure(Figure):
     settings: ReportSettings
 
     def savefig(self, *arguments: Any, **keywords: Any) -> None:
-        with matplotlib.rc_context(style.rc_params(self.settings.font, _font_size(self.settings))):
+        font = self.settings.font
+        embedded = fonts.for_embedding(font) if keywords.get("format") == "pdf" else font
+        with matplotlib.rc_context(style.rc_params(embedded, _font_size(self.settings))):
             super().savefig(*arguments, **keywords)
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()
         self.savefig(picture, format="png", dpi=SCREEN_DPI)
         return picture.getvalue()
-
-
-def require_font(settings: ReportSettings) -> None:
-    installed = sorted(font_manager.get_font_names())
-    if settings.font not in installed:
-        require_choice(
-            "report.font", settings.font, [name for name in installed if not name.startswith("cm")]
-        )
 
 
 def draw_chart(chart: Chart, settings: ReportSettings, *, simulated: bool) -> StyledFigure:
@@ -131,7 +124,7 @@ def save_chart(
             if ending in BITMAP_OPTIONS:
                 image.save(path, dpi=(settings.dpi, settings.dpi), **BITMAP_OPTIONS[ending])
             else:
-                canvas.figure.savefig(path, metadata=UNDATED[ending])
+                canvas.figure.savefig(path, format=ending, metadata=UNDATED[ending])
     others = tuple(str(one.message) for one in caught if not str(one.message).startswith("Glyph"))
     webp = io.BytesIO()
     smaller = max(1, int(_inches(settings) * settings.dpi // EMBEDDED_PIXELS))

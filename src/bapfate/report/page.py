@@ -16,7 +16,7 @@ from bapfate.report import style
 from bapfate.report.blocks import Chart, Page
 from bapfate.report.figures import save_charts
 from bapfate.report.grids import with_grids
-from bapfate.study_settings import ReportSettings
+from bapfate.report_settings import ReportSettings
 
 __all__ = ["FILE", "Page", "first_screen", "write_page"]
 

@@ -5,12 +5,13 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib import dates, font_manager, ticker
+from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from bapfate.report import fonts
 from bapfate.stats.subsample import spread_rows
 
 WIDTH = 7.2
@@ -31,24 +32,12 @@ MAX_POINTS = 3000
 MOST_ROWS = 30
 """Of a chart that names each one."""
 
-# DejaVu Sans, which comes with Matplotlib, has Latin, Greek and Cyrillic. These add Japanese and Chinese.
-FALLBACK_FONTS = (
-    "Noto Sans CJK JP",
-    "Hiragino Sans",
-    "Yu Gothic",
-    "Microsoft YaHei",
-    "Arial Unicode MS",
-    "IPAexGothic",
-)
-
 
 @cache
-def rc_params(font: str = "DejaVu Sans", size: float = FONT_SIZE) -> dict[Any, Any]:
-    installed = set(font_manager.get_font_names())
+def rc_params(font: str = fonts.USUAL, size: float = FONT_SIZE) -> dict[Any, Any]:
     return {
-        "font.family": [
-            *dict.fromkeys([font, "DejaVu Sans", *(one for one in FALLBACK_FONTS if one in installed)])
-        ],
+        "font.family": ["sans-serif", *fonts.fallbacks()],
+        "font.sans-serif": [font],
         "font.size": size,
         "text.parse_math": False,  # a column named $x_$ is not a formula
         "text.color": INK,

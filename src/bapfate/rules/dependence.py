@@ -11,8 +11,11 @@ import numpy as np
 from scipy import fft
 
 from bapfate.data.samples import DAY, Measurements
+from bapfate.stats.subsample import spread_rows
 
 MOST_CELLS = 2_000_000
+MOST_STATIONS = 128
+"""So many stations' covariances with all others stand for the rest, since pairs grow with the square."""
 BATCH_CELLS = 4_000_000
 # Covariances are followed at least this far, however soon they seem to die out.
 LEAST_MEMORY_DAYS = 14.0
@@ -66,14 +69,15 @@ def variance_inflation(calendar: Calendar, residuals: np.ndarray, weights: np.nd
         weight[:, position] = calendar.spectrum(row, length).T
     variance = np.zeros(len(weights))
     batch = max(1, BATCH_CELLS // (calendar.stations * length))
-    for first in range(0, calendar.stations, batch):
-        some = slice(first, first + batch)
+    chosen = spread_rows(calendar.stations, MOST_STATIONS)
+    for some in np.array_split(chosen, -(-len(chosen) // batch)):
         products, pairs = (fft.irfft(part[some, None].conj() * part, length) for part in (residual, sampled))
         covariance = within_memory * products / np.maximum(pairs, 1)
         cross_spectrum = np.ascontiguousarray(fft.rfft(covariance).T.conj(), dtype=np.complex64)
         terms = (weight @ cross_spectrum) * weight[:, :, some].conj()
         variance += multiplicity @ terms.real.sum(axis=2) / length
-    independent = np.einsum("ij,ij->i", weights, weights, dtype=float) * np.mean(residuals**2)
+    own = weights[:, np.isin(calendar.cell // calendar.steps, chosen)]
+    independent = np.einsum("ij,ij->i", own, own, dtype=float) * np.mean(residuals**2)
     return np.maximum(1, variance / np.where(independent > 0, independent, np.inf))
 
 

@@ -145,7 +145,7 @@ def _paper_protocol(found: RuleFindings, commonest: pd.DataFrame) -> list[Block]
 
 def _leading(found: RuleFindings, leading: pd.DataFrame, names: Names) -> list[Block]:
     lowest, highest = found.target_levels[0], found.target_levels[-1]
-    high, low = (leading[leading["level"] == level] for level in (highest, lowest))
+    high, low = (_most_telling(leading[leading["level"] == level]) for level in (highest, lowest))
     rules = leading if found.settings.find_on == "all" else pd.concat([high[:SHOWN_HIGH], low[:SHOWN_LOW]])
     if rules.empty:
         return [Paragraph(f"No rule for high or low {names.target} is confirmed. {found.why_none or ''}")]
@@ -176,6 +176,12 @@ def _leading(found: RuleFindings, leading: pd.DataFrame, names: Names) -> list[B
             height=1.0 + 0.135 * max(2, min(4, int(rules["size"].max()))) * len(rules),
         ),
     ]
+
+
+def _most_telling(rules: pd.DataFrame) -> pd.DataFrame:
+    """Rules that only restate the season are shown where there are no others."""
+    beyond = rules[rules["season"] != ONLY_SEASON]
+    return beyond if len(beyond) else rules
 
 
 def _outcomes(rules: pd.DataFrame, names: Names) -> pd.DataFrame:
