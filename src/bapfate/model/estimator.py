@@ -80,12 +80,9 @@ class Regressor(RegressorMixin, BaseEstimator):
 
     @classmethod
     def of(cls, settings: ModelSettings, *, seed: int = 0, workers: int | None = None) -> Self:
-        search, switches = (
-            settings.search,
-            {key: one for key, one in vars(settings).items() if key != "search"},
-        )
-        sizes = {"population": search.population, "budget": search.budget}
-        return cls(search.algorithm, **sizes, options=search.options, **switches, seed=seed, workers=workers)
+        keywords = vars(settings) | vars(settings.search) | {"seed": seed, "workers": workers}
+        del keywords["search"]
+        return cls(keywords.pop("algorithm"), **keywords)
 
     def fit(self, X: ArrayLike | Samples, y: ArrayLike | None = None) -> Self:
         """Tune on these rows alone, then fit all of them."""

@@ -56,7 +56,7 @@ def as_samples(
     table: pd.DataFrame, observed: np.ndarray, times: np.ndarray | None, *, target: object
 ) -> Samples:
     """A row lasts as long as is usual between two dates."""
-    steps = np.diff(np.unique(times)) / DAY if times is not None else []
+    steps = np.diff(np.unique(times)) / DAY if times is not None else np.empty(0)
     data, places = as_measurements(table, times, float(np.median(steps)) if len(steps) else 1)
     target = "y" if target is None else str(target)
     while target in table:

@@ -1,6 +1,7 @@
 """The record over time, with what was predicted of it."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,7 @@ def draw_series(
     columns = table.columns.intersection(["observed", "predicted", "lower", "upper"])
     lines = {name: np.insert(table[name].to_numpy(float), gaps, np.nan) for name in columns}
     if "lower" in lines:
-        band = {"color": style.SKY, "alpha": 0.45, "lw": 0, "rasterized": True}
+        band: dict[str, Any] = {"color": style.SKY, "alpha": 0.45, "lw": 0, "rasterized": True}
         axes.fill_between(broken, lines["lower"], lines["upper"], label="90% interval", **band)
     if "predicted" in lines:
         axes.plot(broken, lines["predicted"], color=style.BLUE, lw=0.6, label="Predicted")

@@ -189,8 +189,15 @@ def _breakdowns(validation: Validation) -> list[Table]:
             headers |= {"observed_mean": "Measured mean", "n": "Samples", "start": "From", "end": "To"}
             frame = scores[list(headers)].astype({"n": int}).rename(columns=headers)
             frame["To"] -= pd.Timedelta(seconds=1)
-            formats = {"R²": fixed, "Skill": fixed, "From": _day, "To": _day}
-            tables.append(Table(frame, f"Held-out scores by {key}.", formats, sortable=len(frame) > 5))
+            caption = f"Held-out scores by {key}."
+            tables.append(
+                Table(
+                    frame,
+                    caption,
+                    {"R²": fixed, "Skill": fixed, "From": _day, "To": _day},
+                    sortable=len(frame) > 5,
+                )
+            )
     return tables
 
 
