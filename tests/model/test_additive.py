@@ -31,6 +31,16 @@ def test_without_penalty_and_knee_it_is_scikit_learns_tweedie_spline_regression(
     )
 
 
+def test_the_stations_levels_are_those_of_a_ridge_regression_on_their_indicators():
+    rng = np.random.default_rng(0)
+    basis, stations, scale = rng.normal(size=(90, 3)), rng.integers(7, size=90), rng.random(90)
+    response, penalty = rng.normal(stations), additive.STATION_PENALTY
+    dense = np.column_stack([basis, np.eye(7)[stations]]) * scale[:, None]
+    expected = Ridge(penalty, fit_intercept=False).fit(dense, response).coef_
+    found = additive._ridge(basis, stations, scale, response, np.full(3, penalty))
+    assert np.concatenate(found) == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("column", [0, 3], ids=["complete", "half missing"])
 def test_a_gaps_heirs_are_those_of_a_ridge_regression_on_the_other_features(column):
     rng = np.random.default_rng(0)

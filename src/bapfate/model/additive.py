@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit
 
-from bapfate.model.curves import STATION_PENALTY, Curve, shapes_of
+from bapfate.model.curves import Curve, shapes_of
 from bapfate.model.gaps import hand_over_gaps
 from bapfate.model.training import Training
 
@@ -22,6 +23,7 @@ LEAST_LEVEL = 0.02
 """Below this share of the mean, the variance falls no further."""
 OUTLIER_DEVIATIONS = 1.6
 LEAST_RELEVANCE = 0.1
+STATION_PENALTY = 2.0
 WARM_UP_ITERATIONS = 3
 ITERATIONS = 6
 LENT_ROWS_PER_PENALTY = 200
@@ -94,12 +96,14 @@ class AdditiveFitter:
 
     def __init__(self, training: Training) -> None:
         training = training.thinned(MAX_ROWS)
-        features, self._relative, count = training.features, training.relative, len(training.observed)
-        self._own, self._lenders = slice(count), np.empty((count, 0))
+        features, self._relative, self._own = training.features, training.relative, len(training.observed)
+        self._station = training.roles.index("station") if "station" in training.roles else None
+        stations = np.zeros(self._own) if self._station is None else features[:, self._station]
+        self._codes, self._stations = np.unique(stations, return_inverse=True)
         if lent := training.lent:
             features = np.concatenate([features, lent.features])
             self._relative = np.concatenate([self._relative, lent.relative])
-            self._lenders = np.r_[np.full(count, -1), lent.station][:, None] == np.unique(lent.station)
+            self._stations = np.concatenate([self._stations, len(self._codes) + lent.station.astype(int)])
         self._shapes = [
             shapes_of(column, role, may_bend=may_bend)
             for column, role, may_bend in zip(
@@ -112,30 +116,28 @@ class AdditiveFitter:
         self._basis = np.column_stack([*(one.at_rows for one in self._shapes), np.ones(len(features))])
 
     def fit(self, smoothing: Smoothing) -> Additive:
-        basis, relative = self._basis[self._own], self._relative[self._own]
-        shared = np.zeros(basis.shape[1])
-        if smoothing.borrows and self._lenders.size:
-            everyone = np.column_stack([self._basis, self._lenders])
-            stiff = smoothing.times(max(1, self._lenders.sum() / LENT_ROWS_PER_PENALTY))
-            shared = self._weights(everyone, self._relative, 0.0, stiff)[: len(shared)]
+        shared, lent_rows = np.zeros(self._basis.shape[1]), len(self._basis) - self._own
+        if smoothing.borrows and lent_rows:
+            stiff = smoothing.times(max(1, lent_rows / LENT_ROWS_PER_PENALTY))
+            shared, _ = self._weights(len(self._basis), shared, stiff)
             smoothing = smoothing.times(DEPARTURE_PENALTY)
-        weights = shared + self._weights(basis, relative, basis @ shared, smoothing)
+        weights, levels = self._weights(self._own, shared, smoothing)
         pieces = np.split(weights[:-1], np.searchsorted(self._owners, range(1, len(self._shapes))))
-        curves = tuple(one.curve(piece) for one, piece in zip(self._shapes, pieces, strict=True))
+        curves = [one.curve(piece) for one, piece in zip(self._shapes, pieces, strict=True)]
+        if self._station is not None:
+            curves[self._station] = Curve(self._codes.astype(float), levels, np.zeros(len(levels)))
         handover = np.array([one @ piece for one, piece in zip(self._handovers, pieces, strict=True)])
-        return Additive(float(weights[-1]), curves, handover, smoothing.knee)
+        return Additive(float(weights[-1]), tuple(curves), handover, smoothing.knee)
 
-    def _weights(
-        self, basis: np.ndarray, relative: np.ndarray, offset: np.ndarray | float, smoothing: Smoothing
-    ) -> np.ndarray:
-        """Quasi-likelihood with Tweedie variance, by reweighted least squares.
+    def _weights(self, rows: int, prior: np.ndarray, smoothing: Smoothing) -> tuple[np.ndarray, np.ndarray]:
+        """The shapes' weights with the constant last, and the stations' levels, from the first so many rows.
 
-        After a warm-up, outliers get Huber's weights, and features that proved weak are penalised more.
+        Quasi-likelihood with Tweedie variance, by reweighted least squares. After a warm-up, outliers get
+        Huber's weights, and features that proved weak are penalised more.
         """
-        knee, shapes = smoothing.knee, len(self._penalties)
-        # The shapes are followed by the constant, and then by the level of each other station.
-        levels = [1e-9, *[STATION_PENALTY] * (basis.shape[1] - shapes - 1)]
-        penalties = np.r_[smoothing.penalty * self._penalties, levels]
+        basis, relative, stations = self._basis[:rows], self._relative[:rows], self._stations[:rows]
+        knee, offset = smoothing.knee, basis @ prior
+        penalties = np.r_[smoothing.penalty * self._penalties, 1e-9]
         start = (relative + 1) / 2 / knee
         index = start + np.log(-np.expm1(-start))
         for iteration in range(1, ITERATIONS + 1):
@@ -145,19 +147,35 @@ class AdditiveFitter:
             if iteration > WARM_UP_ITERATIONS:
                 miss = np.abs(relative - level) / np.sqrt(variance) + 1e-9
                 weight *= np.minimum(1, OUTLIER_DEVIATIONS * np.sqrt(np.mean(miss**2)) / miss)
-            scaled = basis * (slope * np.sqrt(weight))[:, None]
             response = (slope * (index - offset) + relative - level) * np.sqrt(weight)
-            weights = np.linalg.solve(scaled.T @ scaled + np.diag(penalties), scaled.T @ response)
-            index = offset + basis @ weights
-            if iteration == WARM_UP_ITERATIONS and shapes:
-                penalties[:shapes] /= self._relevance(weights[:shapes])
-        return weights
+            weights, levels = _ridge(basis, stations, slope * np.sqrt(weight), response, penalties)
+            index = offset + basis @ weights + levels[stations]
+            if iteration == WARM_UP_ITERATIONS and len(self._penalties):
+                penalties[:-1] /= self._relevance(weights[:-1])
+        return prior + weights, levels
 
     def _relevance(self, weights: np.ndarray) -> np.ndarray:
         """For each shape, the size of its feature's curve against the average curve's; about 1 on average."""
         sizes = np.sqrt(np.bincount(self._owners, self._penalties * weights**2)) + 1e-12
         relative = sizes[self._owners] / sizes[np.unique(self._owners)].mean()
         return (relative + LEAST_RELEVANCE) / (1 + LEAST_RELEVANCE)
+
+
+def _ridge(
+    basis: np.ndarray, stations: np.ndarray, scale: np.ndarray, response: np.ndarray, penalties: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Regress on the scaled rows of the basis, and on a level for each station.
+
+    The levels are eliminated first (a Schur complement), so that a thousand stations cost no more than one.
+    """
+    scaled = basis * scale[:, None]
+    members = csr_array((scale, (stations, np.arange(len(stations)))))
+    crossed, sums = members @ scaled, members @ response
+    sizes = members @ scale + STATION_PENALTY
+    shrunk = crossed.T / sizes
+    gram = scaled.T @ scaled + np.diag(penalties) - shrunk @ crossed
+    weights = np.linalg.solve(gram, scaled.T @ response - shrunk @ sums)
+    return weights, (sums - crossed @ weights) / sizes
 
 
 def _may_bend(features: np.ndarray, relative: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ from bapfate.model.terms import MEASURED, FeatureRole
 # What a shape pays, against the slope on a weather column. Chosen on 26 Polish B[a]P records.
 BEND_PENALTY = 10.0
 ROLE_PENALTIES = {"pollutant": 0.4, "trend": 10.0}
-STATION_PENALTY = 0.1
 MIN_VALUES = 10
 
 # The quartiles may bend a curve. It ends short of the extremes, so that a few of them cannot steer it.
@@ -55,13 +54,10 @@ class Shapes(NamedTuple):
 
 
 def shapes_of(feature: np.ndarray, role: FeatureRole, *, may_bend: bool) -> Shapes:
+    """There are none for a feature that hardly varies, nor for the station, whose levels are fitted apart."""
     present = np.sort(feature[~np.isnan(feature)]).astype(float)
-    if len(present) < MIN_VALUES or present[0] == present[-1]:
+    if role == "station" or len(present) < MIN_VALUES or present[0] == present[-1]:
         return Shapes(np.zeros(1), np.zeros((1, 0)), np.zeros((len(feature), 0)), np.zeros(0), np.zeros(1))
-    if role == "station":
-        knots = np.unique(present)
-        penalties = np.full(len(knots), STATION_PENALTY)
-        return Shapes(knots, np.eye(len(knots)), feature[:, None] == knots, penalties, np.zeros(len(knots)))
     log_shift = _log_shift(present) if role in MEASURED else None
     present = _on_scale(present, log_shift)
     knots = np.unique(present[np.round(KNOT_QUANTILES * (len(present) - 1)).astype(int)])
