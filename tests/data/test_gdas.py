@@ -74,5 +74,5 @@ def test_what_cannot_be_used_is_named(sheet, weeks, tmp_path, monkeypatch):
         with pytest.raises(InputError, match=message):
             read_measurements([sheet, *files], **keys)
     monkeypatch.setattr(gdas, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"bapfate\[gdas\]"):
+    with pytest.raises(InputError, match=r"\[gdas\]"):
         read_measurements([sheet, *weeks], **HERE)

@@ -11,7 +11,7 @@ from bapfate.report.blocks import Chart, Table, charts_in, unfolded
 from bapfate.report.charts import network_borders
 from bapfate.report.charts.network_map import draw_map
 from bapfate.report.figures import draw_chart
-from bapfate.study_settings import ReportSettings
+from bapfate.report_settings import ReportSettings
 from tests.assess.networks import simulated_network
 from tests.report.pages import answers, page_of, prose, section_of, study_of
 
@@ -95,5 +95,5 @@ def test_without_the_extra_the_map_says_how_to_get_borders(monkeypatch):
     monkeypatch.setattr(network_borders, "PACKAGE", "mpl_toolkits.absent")
     charts = page_of(study_of(simulated_network(towns=3, unmeasured=0)[0], "describe")).charts
     chart = next(chart for chart in charts if chart.name == "station_map")
-    assert "bapfate[maps]" in chart.caption
+    assert ".[maps]" in chart.caption
     assert len(draw_chart(chart, ReportSettings(dpi=72), simulated=True).axes[0].collections) == 1

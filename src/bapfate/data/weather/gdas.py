@@ -47,7 +47,8 @@ def is_arl(path: Path) -> bool:
 
 def gdas_at(lead: Part, files: Sequence[Path]) -> Part:
     require(
-        find_spec("arlmet"), f"{files[0].name}: ARL files need an extra. Run: pip install 'bapfate[gdas]'"
+        find_spec("arlmet"),
+        f"{files[0].name}: ARL files need an extra. In the checkout: pip install '.[gdas]'",
     )
     stations = positions(lead, SOURCE)
     period = pd.Interval(pd.Timestamp(lead.start.min() - DAY), pd.Timestamp(lead.end.max() + DAY), "both")

@@ -151,7 +151,7 @@ def _map(network: Network, names: Names, levels: dict[str, float]) -> list[Block
         caption += f" It lacks {counted(missing, 'station')} without coordinates."
     caption += " For GIS: network.geojson."
     if not has_borders():
-        caption += ' Borders need the extra "bapfate[maps]".'
+        caption += ' For borders, run pip install ".[maps]" in the checkout.'
     draw = partial(draw_map, label=mean_heading(network, names), levels=levels)
     height = min(0.9 + 5.8 * extent(placed)[1], 6.2 if len(placed) > MOST_ON_THE_MAP else 4.2)
     return [Chart("station_map", caption, placed, draw, height)]
