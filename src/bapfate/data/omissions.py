@@ -96,7 +96,7 @@ def _idle_files(gathered: Gathered, tables: Tables, data: Part, target: str) -> 
 
 def _missing_weather(data: Part) -> Iterator[str]:
     names = data.of_kind("weather")
-    lacking = data.values[names].isna().all(axis=1).to_numpy()
+    lacking = np.logical_and.reduce([np.isnan(data.values[name].to_numpy()) for name in names])
     if not names or not lacking.any():
         return
     without, gaps, count = [], [], 0

@@ -30,7 +30,7 @@ SCATTERS, FEWER_PER_DECADE = 4.75, 1.75
 BEYOND_RANGE = 50
 """For columns that are no concentrations, in ranges of their other values. A cloudburst reaches 10."""
 AROUND = 3
-FITTED_ROWS = 2_000
+FITTED_ROWS = 1_000
 
 
 @dataclass(frozen=True)
@@ -80,11 +80,8 @@ class _Record:
 def lone_concentrations(part: Part, name: str, target: str) -> Iterator[Doubt]:
     """A predictor's peaks; the target's peaks and dips."""
     values = part.values[name].to_numpy()
-    if name in part.censored:
-        values = np.where(part.censored[name], np.nan, values)
-    for own in part.rows_by_station.values():
-        series = values[own]
-        rows, series = own[series > 0], series[series > 0]
+    for rows in part.detected_rows(name).values():
+        series = values[rows]
         heads = np.flatnonzero(np.r_[True, np.abs(np.diff(series)) > JITTER * series[1:]])
         if len(heads) >= FEWEST_RESULTS:
             record = _Record(part, part.columns[name], target, rows, heads, series[heads])
@@ -147,8 +144,9 @@ def _terms(part: Part, judged: Column, target: str, rows: np.ndarray) -> np.ndar
         values = part.values[name].to_numpy()[rows]
         if column.kind == "pollutant":
             values = np.log(np.where(values > 0, values, np.nan))
-        if np.isfinite(values).mean() > 0.3:
-            terms.append(np.nan_to_num(values - np.nanmedian(values)))
+        known = np.sort(values[np.isfinite(values)])
+        if len(known) > 0.3 * len(values):
+            terms.append(np.where(np.isfinite(values), values, known[len(known) // 2]))
     return np.column_stack(terms)
 
 

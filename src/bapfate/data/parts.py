@@ -69,6 +69,12 @@ class Part(Measurements):
         rows = np.split(self.by_station, np.cumsum(counts)[:-1])
         return {name: own for name, own in zip(self.station.categories, rows, strict=True) if len(own)}
 
+    def detected_rows(self, name: str) -> dict[str, np.ndarray]:
+        """By station, the rows in which this column is above 0 and not flagged."""
+        detected = (self.values[name].to_numpy() > 0) & ~np.asarray(self.censored.get(name, False))
+        found = {station: rows[detected[rows]] for station, rows in self.rows_by_station.items()}
+        return {station: rows for station, rows in found.items() if len(rows)}
+
     def of_kind(self, kind: Kind) -> list[str]:
         return [name for name, column in self.columns.items() if column.kind == kind]
 

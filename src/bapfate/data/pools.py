@@ -65,8 +65,9 @@ def mark_pooled(data: Part, names: Collection[str]) -> Part:
 def first_rows(data: Part, name: str) -> np.ndarray:
     """For each row, the first row of its pool: itself, if it is in none."""
     first, column = np.arange(len(data)), data.values[name].to_numpy()
+    present = ~np.isnan(column)
     for own in data.rows_by_station.values():
-        rows = own[~np.isnan(column[own])]
+        rows = own[present[own]]
         if len(rows) < 2 * FEWEST_RUNS:
             continue
         values = column[rows] if data.cadence < 1 else _levelled(column[rows], data.start[rows])

@@ -43,9 +43,7 @@ def checked_units(part: Part, target: str) -> tuple[Part, list[Suspect], list[St
         least = LEAST_STEP if is_concentration else LEAST_WEATHER_STEPS.get(column.quantity or "")
         if least is None:
             continue
-        values = np.where(part.censored.get(name, False), np.nan, part.values[name])
-        records = {station: rows[values[rows] > 0] for station, rows in part.rows_by_station.items()}
-        records = {station: rows for station, rows in records.items() if len(rows)}
+        values, records = part.values[name].to_numpy(), part.detected_rows(name)
         steps = {
             station: list(_steps(values, part.start, rows, np.log(least)))
             for station, rows in records.items()
@@ -69,7 +67,8 @@ def checked_units(part: Part, target: str) -> tuple[Part, list[Suspect], list[St
 
 
 def _level(values: np.ndarray, rows: np.ndarray) -> float:
-    return float(np.median(values[rows[:: len(rows) // LOOKED_AT + 1]]))
+    some = np.sort(values[rows[:: len(rows) // LOOKED_AT + 1]])
+    return float(some[len(some) // 2])
 
 
 def _odd_stretches(
@@ -114,9 +113,12 @@ def _steps(
     edges = np.r_[0, np.flatnonzero((sharpness > 0) & (sharpness == sharpest)), len(some)]
     # Over a long gap, the change of season can hide much of a step, or look like one.
     after_gap = np.diff(times[some], prepend=times[some[0]]) > 45 * DAY
+    candidates = np.union1d(edges[1:-1], np.flatnonzero(after_gap & (jumps != 0)))
+    if not len(candidates):
+        return
     months = times[some].astype("datetime64[M]").astype(int) % 12
     found = []
-    for at in np.union1d(edges[1:-1], np.flatnonzero(after_gap & (jumps != 0))):
+    for at in candidates:
         before, after = slice(edges[edges < at][-1], at), slice(at, edges[edges > at][0])
         sides = [pd.Series(logs[side]).groupby(months[side]).median() for side in (before, after)]
         by_month = (sides[1] - sides[0]).dropna()
