@@ -89,6 +89,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         settings = self._settings()
         if isinstance(X, Samples):
             require(y is None, "Samples carry their own target: leave y out.")
+            self.feature_names_in_, self.n_features_in_ = np.array(X.predictors, object), len(X.predictors)
             return self.fit_samples(X, settings.design(X))
         table, times = split_off_times(X)
         features, observed = validate_data(
@@ -139,9 +140,8 @@ class Regressor(RegressorMixin, BaseEstimator):
             times is not None or len(self.model_.design.predictors) == len(self.model_.terms),
             "This regressor was fitted with dates. Give X a DatetimeIndex or a column of datetimes.",
         )
-        if hasattr(self, "n_features_in_"):
-            table = self._named(validate_data(self, table, reset=False, **NUMBERS))
-        return as_measurements(pd.DataFrame(table), times, self.model_.sample_days)
+        features = validate_data(self, table, reset=False, **NUMBERS)
+        return as_measurements(self._named(features), times, self.model_.sample_days)
 
     def _named(self, features: np.ndarray) -> pd.DataFrame:
         numbered = [f"x{number}" for number in range(features.shape[1])]

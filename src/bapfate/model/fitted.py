@@ -189,7 +189,10 @@ class Model(storage.Stored, Displayed):
     @cached_property
     def _site_scatter(self) -> float:
         count = len(self.design.stations)
-        if STATION not in self.terms or not len(self.reference):
+        if STATION not in self.terms and count > 1:
+            # Its errors hold the differences between stations already.
+            return 0.0
+        if count == 1 or not len(self.reference):
             return site_scatter(np.zeros(1))
         rows = np.tile(self.reference, (count, 1))
         rows[:, self.design.feature_roles.index("station")] = np.repeat(np.arange(count), len(self.reference))
