@@ -29,14 +29,18 @@ LAST_YEAR = 0.7
 """Of the earlier years' heating, so that today is not the record's mean."""
 
 
-def heated_town(seed: int) -> tuple[Samples, dict[str, float]]:
-    """A simulated station, sampled every third day, with its truth. Stoves burn below 14 °C."""
+def heated_town(seed: int, *, summer_stoves: bool = False) -> tuple[Samples, dict[str, float]]:
+    """A simulated station, sampled every third day, with its truth. Stoves burn below 14 °C.
+
+    The outlook assumes that they are out from June to August; `summer_stoves` breaks that assumption.
+    """
     rng = np.random.default_rng(seed)
     dates = pd.date_range("2018-01-01", f"{2017 + YEARS}-12-31")
     winter = np.cos(2 * np.pi * (np.arange(len(dates)) - 15) / YEAR_DAYS)
     slow, quick, calm = (autocorrelated(rng, len(dates), rho) for rho in (0.99, 0.7, 0.5))
     temperature, wind = 9 - 11 * winter + 1.5 * slow + 2.5 * quick, np.exp(1 - 0.35 * calm)
     other, stoves = (source * (wind / 3) ** -0.7 for source in (0.4, 0.45 * np.maximum(14 - temperature, 0)))
+    stoves = stoves * (summer_stoves | ~dates.month.isin([6, 7, 8]))
     today = other + LAST_YEAR * stoves
     noise = rng.lognormal(-(0.4**2) / 2, 0.4, len(dates))
     bap = np.where(dates.year == dates.year[-1], today, other + stoves) * noise
@@ -52,10 +56,10 @@ def heated_town(seed: int) -> tuple[Samples, dict[str, float]]:
     return replace(days.take(np.arange(0, len(dates), 3)), surroundings=days), truth
 
 
-def simulated_scores(towns: int) -> pd.DataFrame:
+def simulated_scores(towns: int, *, summer_stoves: bool = False) -> pd.DataFrame:
     rows = []
     for seed in range(towns):
-        samples, truth = heated_town(seed)
+        samples, truth = heated_town(seed, summer_stoves=summer_stoves)
         found = outlook(samples, describe(samples)).stations.iloc[0]
         for name, true in truth.items():
             covers = found[f"{name}_lower"] <= true <= found[f"{name}_upper"]
@@ -94,6 +98,8 @@ if __name__ == "__main__":
     parser.add_argument("--half", choices=["choose", "report"], default="report")
     parser.add_argument("--towns", type=int, default=50)
     args = parser.parse_args()
-    print(f"Simulated towns\n{markdown(simulated_scores(args.towns))}")
+    for stoves in (False, True):
+        scores = simulated_scores(args.towns, summer_stoves=stoves)
+        print(f"Simulated towns, {'with' if stoves else 'without'} stoves in summer\n{markdown(scores)}")
     chances = pd.DataFrame(next_year_chances(args.half))
     print(f"\nReal stations\n{markdown(chances.groupby('years known').apply(calibration).reset_index())}")

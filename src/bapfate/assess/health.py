@@ -13,6 +13,7 @@ from bapfate.data.names import conversion
 from bapfate.data.quantities import FAMILIES, PAHS
 from bapfate.data.samples import Column, Samples
 from bapfate.stats.calendar import epoch_days, missing_season
+from bapfate.stats.jackknife import ratio_of_sums
 
 PROFILE = ["station", "pah", "quantity", "samples", "mean", "ratio_to_bap", "factor", "equivalent_share"]
 
@@ -73,25 +74,21 @@ def pah_profile(samples: Samples, edges: np.ndarray) -> tuple[pd.DataFrame, np.n
     months = pd.DatetimeIndex(samples.middle).month
     rows, equivalents = [], []
     for column, values in _pahs(samples):
-        known = ~np.isnan(values)
-        if not known.any() or missing_season(months[known]):
+        days = samples.days * ~np.isnan(values)
+        own, bap = np.nan_to_num(values) * days, samples.observed * days
+        if bap.sum() <= 0 or missing_season(months[days > 0]):
             continue
-        own, bap = (
-            _without_each_block(np.bincount(blocks[known], (part * samples.days)[known], len(edges) + 1))
-            for part in (values, samples.observed)
-        )
-        if bap.min() <= 0:
-            continue
+        ratio = ratio_of_sums(own, bap, blocks, len(edges) + 1)
         factor = health_factors().potency.factors.get(str(column.quantity), np.nan)
-        equivalents.append(np.nan_to_num(factor) * own / bap)
+        equivalents.append(np.nan_to_num(factor) * ratio)
         rows.append(
             {
                 "station": samples.stations[0],
                 "pah": column.name,
                 "quantity": column.quantity,
-                "samples": known.sum(),
-                "mean": own[0] / samples.days[known].sum(),
-                "ratio_to_bap": own[0] / bap[0],
+                "samples": np.count_nonzero(days),
+                "mean": own.sum() / days.sum(),
+                "ratio_to_bap": ratio[0],
                 "factor": factor,
             }
         )
@@ -114,7 +111,3 @@ def _pahs(samples: Samples) -> Iterator[tuple[Column, np.ndarray]]:
             if column.quantity in PAHS and column.quantity not in seen and factor:
                 seen.add(column.quantity)
                 yield column, factor * data.values[column.name].to_numpy()
-
-
-def _without_each_block(sums: np.ndarray) -> np.ndarray:
-    return sums.sum() - np.r_[0, sums]

@@ -7,9 +7,9 @@ import numpy as np
 
 from bapfate.data.seasons import YEAR_DAYS
 from bapfate.stats.calendar import SEASON_MONTHS, missing_season
-from bapfate.stats.jackknife import FEWEST_DEGREES, Spread
+from bapfate.stats.jackknife import FEWEST_DEGREES, Spread, ratio_of_sums
 from bapfate.stats.seasonal_fit import Design
-from bapfate.stats.timeline import month_edges
+from bapfate.stats.timeline import Timeline, month_edges
 
 FEWEST_SAMPLES = 4
 """Above zero, in the twelve months that count as today."""
@@ -51,19 +51,15 @@ def today_at(design: Design, cold_months: Sequence[int]) -> Today | None:
         place
         for place, rows in enumerate(in_year.T)
         if np.sum(rows & (line.observed > 0)) >= FEWEST_SAMPLES
-        and not missing_season(line.months_sampled(rows))
+        and not missing_season(line.month[rows & line.sampled])
     ]
     if not whole:
         return None
-    last, summer = in_year[:, whole[0]], np.isin(line.month, summer_months(cold_months))
-    # Today's summer has a level of its own, since a measure against stoves leaves it as it was.
-    edges = month_edges([line])
-    fit = design.fit(np.c_[in_year, summer, summer & last], edges)
-    expected = fit.expected() * np.exp(
-        fit.effects[:, [whole[0]]] + np.outer(fit.effects[:, -2:].sum(1), summer)
-    )
+    last, edges = in_year[:, whole[0]] & line.sampled, month_edges([line])
+    fit = design.fit(in_year, edges)
+    expected = fit.expected() * np.exp(fit.effects[:, [whole[0]]])
     usual = expected @ design.usual
-    first, final = np.flatnonzero(last & line.sampled)[[0, -1]]
+    first, final = np.flatnonzero(last)[[0, -1]]
     days = np.array([line.first[first], line.first[final] + line.days[final]])
     start, end = days.astype("datetime64[D]").astype("datetime64[s]")
     return Today(
@@ -71,7 +67,7 @@ def today_at(design: Design, cold_months: Sequence[int]) -> Today | None:
         end=end,
         edges=edges,
         usual=usual,
-        summer=expected @ design.shares(summer),
+        summer=_summer(line, last, edges, cold_months),
         by_weather={year: expected @ design.shares(line.year == year) for year in _weather_years(design)},
         wander=_wander(fit.effects[0, whole], Spread.of(np.log(usual))),
     )
@@ -82,6 +78,12 @@ def summer_months(cold_months: Sequence[int]) -> list[int]:
     months = np.arange(1, 13)
     nearness = np.cos(np.pi / 6 * (months[:, None] - 0.1 - np.array(cold_months))).sum(axis=1)
     return sorted(months[np.argsort(nearness)[:SEASON_MONTHS]].tolist())
+
+
+def _summer(line: Timeline, rows: np.ndarray, edges: np.ndarray, cold_months: Sequence[int]) -> np.ndarray:
+    """As measured: the regression learns the weather's effect from winters, and it is another in summer."""
+    shares = line.even_shares(rows & np.isin(line.month, summer_months(cold_months)))
+    return ratio_of_sums(shares * np.nan_to_num(line.observed), shares, line.blocks(edges), len(edges) + 1)
 
 
 def _weather_years(design: Design) -> list[int]:

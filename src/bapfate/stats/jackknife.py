@@ -54,3 +54,9 @@ class Spread:
         if not self.error:
             return float(self.value <= limit)
         return float(stdtr(self.freedom, (limit - self.value) / self.error))
+
+
+def ratio_of_sums(above: np.ndarray, below: np.ndarray, blocks: np.ndarray, block_count: int) -> np.ndarray:
+    """On all rows, and then without each block. Where nothing would be left, the block stays."""
+    top, bottom = (part.sum() - np.r_[0, np.bincount(blocks, part, block_count)] for part in (above, below))
+    return np.divide(top, bottom, out=np.full(len(top), top[0] / bottom[0]), where=bottom > 1e-9 * bottom[0])

@@ -197,7 +197,9 @@ def _methods(found: Outlook, names: Names) -> tuple[list[str], list[str]]:
     ]
     if "heating_share" in stations:
         summer = wording.months(found.summer_months)
-        sentences.append(f"The heating share is the part of that annual mean above the mean of {summer}.")
+        sentences.append(
+            f"The heating share is the part of that annual mean above the last mean of {summer}."
+        )
     if "risk" not in stations:
         return sentences, []
     risk = "{0.name} unit risk of {1} in a million per ng/m³ ({0.cited})"
