@@ -69,7 +69,9 @@ def contest(attribution: Attribution, groups: Sequence[Group], *, beats_season: 
     mirrors[0] = 1  # the predictor itself
 
     expected = np.array([samples.columns[group[0]].quantity in EXPECTED for group in groups])
-    scores, members, signs, namesakes = {}, {}, {}, {}
+    members: dict[str, bool] = {}
+    signs: dict[str, float] = {}
+    scores, namesakes = {}, {}
     for place, group in enumerate(groups):
         stronger = groups[: min(place, STRONGER_GROUPS)]
         known = np.column_stack([summed[:, : len(stronger)], ranks[[other[0] for other in stronger]]])

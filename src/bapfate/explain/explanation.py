@@ -137,7 +137,7 @@ def explain(
         alone: Drivers | None = full
         if len(weather) < len(samples.predictors) or len(samples.stations) > 1 or samples.neighbours:
             models = weather_models(samples, validation, weather, seed=seed, workers=workers)
-            alone = models and drivers_of(models)
+            alone = drivers_of(models) if models else None
         causes = sorted(_expected_first(alone)[:TOP_DRIVERS], key=alone.leading.index) if alone else []
         companions = [name for name in full.leading if name not in weather]
         sectors = extreme_sectors(full) | (extreme_sectors(alone) if alone else {})
@@ -179,11 +179,8 @@ def _dependences(
     alone: Drivers | None, full: Drivers, companions: list[str], count: int, cold: np.ndarray
 ) -> tuple[Dependence, ...]:
     """Weather drivers first, and as many of them as of the companions."""
-    views = (
-        [(place, name, "weather", alone) for place, name in enumerate(_expected_first(alone))]
-        if alone
-        else []
-    )
+    weather = _expected_first(alone) if alone else []
+    views = [(place, name, "weather", alone or full) for place, name in enumerate(weather)]
     views += [(place, name, "full", full) for place, name in enumerate(companions)]
     kept = sorted(views, key=lambda view: view[0])[:count]
     return tuple(dependence_of(*view[1:], cold) for view in views if view in kept)

@@ -25,6 +25,8 @@ def weather_models(
 
     None if there is too little of it.
     """
+    if not weather:
+        return None
     has_weather = samples.values[list(weather)].notna().any(axis=1).to_numpy()
     held_out = validation.rows[has_weather[validation.rows]]
     shown = held_out[spread_rows(len(held_out), MOST_ANALYSED_ROWS)]
@@ -44,7 +46,7 @@ def weather_models(
 
 def in_own_climate(samples: Samples, weather: Sequence[str]) -> Samples:
     """Weather as if all stations had one climate, so that pressure cannot stand for altitude."""
-    if len(samples.stations) < 2:
+    if len(samples.stations) < 2 or not weather:
         return samples
     plain = [name for name in weather if not samples.columns[name].is_direction]
     return replace(

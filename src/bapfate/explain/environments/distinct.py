@@ -46,9 +46,12 @@ class Side(NamedTuple):
     above: bool = True
 
 
+Region = tuple[Side, ...]
+
+
 @dataclass(frozen=True)
 class Jump:
-    sides: tuple[Side, ...]
+    sides: Region
     """Where it applies: beyond one cut, or in the corner between two, such as "cold and calm"."""
     slope_on: str | None
     """The predictor whose effect changes there; None for a jump in level."""
@@ -75,12 +78,9 @@ def sharp_boundaries(record: Record) -> tuple[Boundary, ...]:
     while waiting and len(splits) < MOST_CUTS:
         leaf = waiting.pop(0)
         rows = np.flatnonzero(leaves_of(splits, record.values) == leaf)
-        jump = surest_jump(record.take(rows), smallest) if len(rows) >= 2 * smallest else None
-        if (
-            jump
-            and jump.p_value < (FURTHER_SIGNIFICANCE if jumps else 1)
-            and len(splits) + len(jump.sides) <= MOST_CUTS
-        ):
+        significance = FURTHER_SIGNIFICANCE if jumps else SIGNIFICANCE
+        jump = surest_jump(record.take(rows), smallest, significance) if len(rows) >= 2 * smallest else None
+        if jump and len(splits) + len(jump.sides) <= MOST_CUTS:
             waiting.append(leaf)
             for side in jump.sides:
                 splits.append(Split(leaf, side.column, side.cut))
@@ -110,7 +110,7 @@ def _nearest(jumps: Sequence[Jump], split: Split) -> Jump:
     return min(jumps, key=distance)
 
 
-def surest_jump(record: Record, smallest: int) -> Jump | None:
+def surest_jump(record: Record, smallest: int, significance: float) -> Jump | None:
     """Sought with and without the companions: they take noise away, but also any jump that they share."""
     plain = SmoothModel(record.without_companions())
     offers = list(_offers(plain, smallest, widely=True))
@@ -118,12 +118,11 @@ def surest_jump(record: Record, smallest: int) -> Jump | None:
         offers = [(p_value * SECOND_LOOK, sides, slope_on) for p_value, sides, slope_on in offers]
         offers += _offers(SmoothModel(record), smallest, widely=False)
     for p_value, sides, slope_on in sorted(offers, key=lambda offer: offer[0]):
-        if p_value >= SIGNIFICANCE:
+        if p_value >= significance:
             break
         step = _test(plain, [sides], slope_on).step
-        nearest = np.argsort(np.abs(record.values[sides[-1].column].to_numpy() - sides[-1].cut))[
-            : 2 * smallest
-        ]
+        distances = np.abs(record.values[sides[-1].column].to_numpy() - sides[-1].cut)
+        nearest = np.argsort(distances)[: 2 * smallest]
         factor = float(np.exp(step / record.level[nearest].mean() ** record.power))
         if max(factor, 1 / factor) >= SMALLEST_FACTOR:
             return Jump(sides, slope_on, factor, abs(step) / float(record.response.std()), p_value)
@@ -151,22 +150,19 @@ def _with_onsets(record: Record, smallest: int) -> Record:
     return record
 
 
-def _offers(
-    model: SmoothModel, smallest: int, *, widely: bool
-) -> Iterator[tuple[float, tuple[Side, ...], str | None]]:
+def _offers(model: SmoothModel, smallest: int, *, widely: bool) -> Iterator[tuple[float, Region, str | None]]:
     """The best jump of each kind, with its p-value after the search is paid for."""
     values = model.record.values
     leaders = list(values.columns[:FAVOURED])
-    searches: list[tuple[str, list[tuple[Side, ...]], str | None]] = []
+    searches: list[tuple[str, list[Region], str | None]] = []
     for name in values if widely else leaders:
-        beyond = [(Side(name, cut),) for cut in candidate_cuts(values[name].to_numpy(), smallest)]
+        cuts = candidate_cuts(values[name].to_numpy(), smallest)
+        beyond: list[Region] = [(Side(name, cut),) for cut in cuts]
         searches.append(("leader" if name in leaders else "other", beyond, None))
         if widely and len(values) >= ROWS_FOR_SLOPES:
             searches += [("other", beyond[::2], other) for other in leaders if other != name]
-    for first, second in zip(leaders[:1] * 2, leaders[1:], strict=False):
-        searches.append(
-            ("corner" if second == leaders[1] else "other", _corners(model, first, second, smallest), None)
-        )
+    for kind, second in zip(("corner", "other"), leaders[1:], strict=False):
+        searches.append((kind, _corners(model, leaders[0], second, smallest), None))
     for kind, regions, slope_on in searches:
         if regions:
             found = _test(model, regions, slope_on)
@@ -176,7 +172,7 @@ def _offers(
             yield found.p_value * LOOKS[kind], regions[found.candidate], slope_on
 
 
-def _corners(model: SmoothModel, first: str, second: str, smallest: int) -> list[tuple[Side, ...]]:
+def _corners(model: SmoothModel, first: str, second: str, smallest: int) -> list[Region]:
     values, shares = model.record.values, np.linspace(0.2, 0.8, CORNER_CUTS)
     sides = (
         [
@@ -186,14 +182,14 @@ def _corners(model: SmoothModel, first: str, second: str, smallest: int) -> list
         ]
         for name in (first, second)
     )
-    corners: list[tuple[Side, ...]] = list(product(*sides))
+    corners: list[Region] = list(product(*sides))
     inside = _indicators(model.record, corners).sum(axis=0)
     beside = _indicators(model.record, [corner[:1] for corner in corners]).sum(axis=0) - inside
     large = (inside >= 2 * smallest) & (beside >= smallest) & (len(values) - inside - beside >= smallest)
     return [corner for corner, kept in zip(corners, large, strict=True) if kept]
 
 
-def _around(sides: tuple[Side, ...], place: int, record: Record, smallest: int) -> list[tuple[Side, ...]]:
+def _around(sides: Region, place: int, record: Record, smallest: int) -> list[Region]:
     """With one cut at each value between its neighbours on the search's grid."""
     x = np.sort(record.values[sides[place].column].to_numpy())
     at, reach = np.searchsorted(x, sides[place].cut, side="right") - 1, max(len(x) // 30, 1)
@@ -202,7 +198,7 @@ def _around(sides: tuple[Side, ...], place: int, record: Record, smallest: int) 
     return [(*sides[:place], sides[place]._replace(cut=cut), *sides[place + 1 :]) for cut in cuts]
 
 
-def _test(model: SmoothModel, regions: Sequence[tuple[Side, ...]], slope_on: str | None) -> Evidence:
+def _test(model: SmoothModel, regions: Sequence[Region], slope_on: str | None) -> Evidence:
     """Against the smooth rival of that kind of jump: a free curve, a smooth interaction, or a product."""
     candidates, columns = _indicators(model.record, regions), [side.column for side in regions[0]]
     curve = model.curve(columns[0])
@@ -220,7 +216,7 @@ def _test(model: SmoothModel, regions: Sequence[tuple[Side, ...]], slope_on: str
     return model.test(candidates, columns, np.column_stack(in_turn))
 
 
-def _indicators(record: Record, regions: Sequence[tuple[Side, ...]]) -> np.ndarray:
+def _indicators(record: Record, regions: Sequence[Region]) -> np.ndarray:
     """Rows × regions. All regions are bounded by the same columns, in the same order."""
     inside = np.ones((len(record.level), len(regions)), dtype=bool)
     for sides in zip(*regions, strict=True):

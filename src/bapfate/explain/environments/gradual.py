@@ -13,6 +13,8 @@ import pandas as pd
 from bapfate.explain.environments.tree import Split, best_steps, leaves_of
 
 DISPERSION = ("wind_speed", "mixing_height", "ventilation", "stability", "lifted_index", "inversion")
+
+# Chosen on the halves of the "choose" records (experiments/driver_trials.py).
 PREFERENCE = 4.0
 """Another driver splits the bands only if it gains so many times more than the best measure of dispersion."""
 SMALLEST_BAND = 0.2

@@ -8,7 +8,9 @@ import pandas as pd
 
 CANDIDATE_CUTS = 50
 PEAK = 0.95
+"""Cuts that gain this share of the best one's gain are taken to be as good."""
 ROUNDING_SLACK = 0.01
+"""The share of the rows that may change sides, so that a cut reads well."""
 
 
 @dataclass(frozen=True)

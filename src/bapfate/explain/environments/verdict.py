@@ -141,13 +141,13 @@ def _splitting_values(samples: Samples, names: list[str], origins: dict[str, flo
     for name, origin in origins.items():
         values[name] = 360 - (origin - values[name]) % 360
     gappy = values.columns[values.isna().any()]
-    months = [samples.station.codes, pd.DatetimeIndex(samples.middle).month.to_numpy()]
+    months = [samples.station.codes, samples.middle.astype("datetime64[M]").astype(int)]
     values[gappy] = values[gappy].fillna(values[gappy].groupby(months).transform("median"))
     return values
 
 
 def _leaves(splits: Sequence[Split], values: pd.DataFrame) -> np.ndarray:
-    """-1 where a station has nothing to go by."""
+    """-1 where a station measured nothing to go by in that month."""
     leaves = leaves_of(splits, values)
     for leaf, bounds in enumerate(leaf_bounds(splits)):
         leaves[(leaves == leaf) & values[list(bounds)].isna().any(axis=1).to_numpy()] = -1

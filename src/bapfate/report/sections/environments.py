@@ -8,13 +8,14 @@ import pandas as pd
 from bapfate.data.names import counted
 from bapfate.explain import Explanation
 from bapfate.explain.environments import Environments
+from bapfate.explain.environments.distinct import SIGNIFICANCE, SMALLEST_FACTOR
 from bapfate.explain.environments.words import has_words, type_name
 from bapfate.report import style
 from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
 from bapfate.report.charts.environments import draw_calendar, draw_profiles, draw_shares, draw_types
 from bapfate.report.names import Names, names_of, opening
 from bapfate.report.sections.shap_values import conditions_table, group_name, shap_label
-from bapfate.report.wording import MISSING, amount, fixed, listing, number, p_value, percent
+from bapfate.report.wording import MISSING, amount, fixed, listing, p_value, percent
 from bapfate.study import Study
 
 TITLE = "Types of environment"
@@ -28,7 +29,8 @@ METHODS = (
     "cuts where the summed held-out SHAP values change most on the logarithmic scale.",
     "Types were called distinct, and cut there instead, where a jump at a cut or in a corner between two "
     "improved a smooth seasonal regression of the measurements (natural splines, first-order autoregressive "
-    "and block-robust errors, p < 0.05 after allowing for the search, and a factor of at least 1.3).",
+    f"and block-robust errors, p < {SIGNIFICANCE} after allowing for the search, and a factor of at least "
+    f"{SMALLEST_FACTOR}).",
     "Their stability is the adjusted Rand index (Hubert and Arabie, 1985) with those of resampled periods.",
 )
 RAND = "Hubert, L. and Arabie, P. (1985). Comparing partitions. Journal of Classification 2, 193–218."
@@ -173,8 +175,7 @@ def _evidence(found: Environments, names: Names) -> Table:
         "p": jumps["p_value"],
     }
     caption = "The evidence for sharp limits. The p-values allow for the search over cuts."
-    formats = {"Jump (factor)": partial(number, digits=2), "p": p_value}
-    return Table(pd.DataFrame(table), caption, formats, file="environment_boundaries.csv")
+    return Table(pd.DataFrame(table), caption, {"p": p_value}, file="environment_boundaries.csv")
 
 
 def _gaps(found: Environments) -> str:
