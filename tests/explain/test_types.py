@@ -99,7 +99,7 @@ def values():
 )
 def test_gradual_types_split_the_polluted_bands_by_dispersion(values, confirmed, weight, columns):
     effects = values * [-2, -0.5, weight, -0.3]
-    level, axes = effects.sum(axis=1).to_numpy(), Axes(["c", "a"], ["b", "d"], confirmed)
+    level, axes = effects.sum(axis=1).to_numpy(), Axes(["c", "a"], {"b": -1, "d": -1}, confirmed)
     splits = gradual_splits(values, effects, level, level, axes, 5)
     assert "".join(split.column for split in splits) == columns
     assert splits[2].leaf == 0
@@ -108,7 +108,7 @@ def test_gradual_types_split_the_polluted_bands_by_dispersion(values, confirmed,
 def test_a_split_that_the_measurements_contradict_is_not_made(values):
     effects = values * [-2, -0.5, 0, 0]
     level, observed = effects.sum(axis=1).to_numpy(), (values.b - 2 * values.a).to_numpy()
-    splits = gradual_splits(values, effects, level, observed, Axes(["a"], ["b"], []), 5)
+    splits = gradual_splits(values, effects, level, observed, Axes(["a"], {"b": -1}, []), 5)
     assert [split.column for split in splits] == ["a", "a"]
 
 

@@ -54,8 +54,10 @@ def test_weather_drives_and_pollutants_accompany(found):
 
 def test_winds_effect_is_the_planted_one(found):
     wind = found.effects.set_index("driver").loc["wind"]
-    assert [wind["from"], wind["to"]] == pytest.approx(np.quantile(town(0)["wind"], [0.1, 0.9]), rel=0.01)
-    assert wind["change_pct"] == pytest.approx(100 * ((wind["to"] / wind["from"]) ** WIND_POWER - 1), abs=10)
+    assert [wind["from"], wind["to"]] == pytest.approx(np.exp(1 + 0.35 * 1.28 * np.array([-1, 1])), rel=0.1)
+    temp = found.effects.set_index("driver").loc["temp"]
+    assert temp["to"] - temp["from"] == pytest.approx(2 * 1.28 * 3.5, rel=0.25)  # not winter to summer
+    assert wind["lower"] < 100 * ((wind["to"] / wind["from"]) ** WIND_POWER - 1) < wind["upper"] < 0
 
 
 def test_the_intervals_of_effects_hold_the_truth():

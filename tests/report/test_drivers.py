@@ -39,7 +39,9 @@ def test_without_weather_the_page_says_how_to_get_some(study):
 
 def test_the_worst_type_is_named_in_words(study):
     (finding,) = environments_section(study.explanation, names_of(study)).findings
-    assert re.match(r"When it is cold.* \(temperature.*°C.*\), B\[a\]P averages", finding.answer)
+    assert re.match(
+        r"When it is cold, calm and poorly mixed \(.*temperature.*°C.*\), B\[a\]P averages", finding.answer
+    )
 
 
 def test_one_long_tail_does_not_squash_the_beeswarm():

@@ -22,6 +22,7 @@ from bapfate.stats.timeline import rows_by_station
 
 LOW, HIGH = 0.1, 0.9
 FEWEST_ROWS = 20
+FEWEST_IN_A_MONTH = 4
 ROWS_A_BEND = 100
 MOST_FREEDOM = 4
 MOST_BLOCKS = 100
@@ -33,7 +34,7 @@ Ends = tuple[float, float]
 
 
 def plain_effects(samples: Samples, drivers: Sequence[str], sectors: dict[str, Ends]) -> pd.DataFrame:
-    """The change in the target from each driver's 10th to its 90th percentile, with its 95% interval.
+    """The change in the target from a low to a high value of each driver, with its 95% interval.
 
     The other drivers, the time of year and the station are held fixed. A direction goes between `sectors`.
     """
@@ -94,11 +95,18 @@ def _curve(samples: Samples, name: str, sectors: Ends | None) -> tuple[np.ndarra
     if sectors:
         cleanest, dirtiest = waves(np.array(sectors) / 360, 2)
         return np.nan_to_num(waves(x / 360, 2)), sectors, dirtiest - cleanest
-    ordered = known[np.argsort(x[known], kind="stable")]
-    low, high = (ordered[round(share * (len(known) - 1))] for share in (LOW, HIGH))
-    if x[low] == x[high]:  # mostly zero, as snow is: compare with a usual day of those that have some
-        above = ordered[x[ordered] > x[low]]
-        high = above[len(above) // 2] if len(above) else low
+    ends = _usual_range(pd.Series(x[known]), pd.DatetimeIndex(samples.middle[known]).month.to_numpy())
+    low, high = (known[np.argmin(np.abs(x[known] - end))] for end in ends)
     basis = spline(x, min(1 + len(known) // ROWS_A_BEND, MOST_FREEDOM))
     contrast = basis[high] - basis[low]
     return (basis, (x[low], x[high]), contrast) if contrast.any() else None
+
+
+def _usual_range(x: pd.Series, months: np.ndarray) -> Ends:
+    """A typical month's 10th and 90th percentile. No one time of year sees the whole year's range."""
+    by_month = x.groupby(months)
+    if by_month.size().median() < FEWEST_IN_A_MONTH:
+        by_month = x.groupby(0 * months)
+    low, high = (float(by_month.quantile(share).median()) for share in (LOW, HIGH))
+    # A quantity that is mostly zero, as snow is, goes to the usual value of the days that have some.
+    return low, high if high > low or not (x > low).any() else float(x[x > low].median())

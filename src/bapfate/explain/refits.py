@@ -10,7 +10,7 @@ from bapfate.model.threads import in_threads
 from bapfate.stats.blocks import calendar_blocks, resample_blocks
 from bapfate.stats.subsample import spread_rows
 
-MOST_TRAINING_ROWS = 10_000
+MOST_TRAINING_ROWS = 6000
 MOST_EXPLAINED_ROWS = 200
 
 

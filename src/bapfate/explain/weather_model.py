@@ -15,6 +15,8 @@ from bapfate.stats.subsample import spread_rows
 
 MEMBERS = 3
 """The best few sets of tuned hyperparameters. More of them would cost time and hardly move a rank."""
+LONG_TABLE_ROWS = 5000
+"""From here on, one is enough."""
 MOST_TRAINING_ROWS = 30_000
 
 
@@ -37,7 +39,9 @@ def weather_models(
         if len(train) < MIN_TRAINING_ROWS or not len(test):
             return None
         train = train[spread_rows(len(train), MOST_TRAINING_ROWS)]
-        model = fold.model.refit(alone.take(train), seed=seed, members=MEMBERS)
+        model = fold.model.refit(
+            alone.take(train), seed=seed, members=MEMBERS if len(train) < LONG_TABLE_ROWS else 1
+        )
         return replace(fold, train=train, test=test, model=model)
 
     folds = list(filter(None, in_threads(refitted, validation.folds, workers, "Weather alone")))

@@ -4,7 +4,7 @@ The tree's shape is fixed, and the held-out SHAP values only choose its quantiti
 tree fits a little better, but gives other types in each half of a record.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,11 @@ import pandas as pd
 
 from bapfate.explain.environments.tree import Split, best_steps, leaves_of
 
-DISPERSION = ("wind_speed", "mixing_height", "ventilation", "stability", "lifted_index", "inversion")
+DISPERSION = {
+    **dict.fromkeys(("wind_speed", "mixing_height", "ventilation"), -1),
+    **dict.fromkeys(("stability", "lifted_index", "inversion"), 1),
+}
+"""Whether pollution falls or rises with each."""
 
 # Chosen on the halves of the "choose" records (experiments/driver_trials.py).
 PREFERENCE = 4.0
@@ -28,7 +32,7 @@ class Axes:
     """The columns that may define types, the most important first."""
 
     first: Sequence[str]
-    dispersion: Sequence[str]
+    dispersion: Mapping[str, int]
     confirmed: Sequence[str]
     """Those that beat the decoys."""
 
@@ -58,7 +62,7 @@ def gradual_splits(
     def split_further(leaf: int, names: Sequence[str]) -> str | None:
         rows = leaves_of(splits, values) == leaf
         parts = {
-            name: _part(values[name].to_numpy()[rows], effects[name].to_numpy()[rows], observed[rows])
+            name: _part(values[name][rows], effects[name][rows], observed[rows], axes.dispersion.get(name, 0))
             for name in names
         }
         gains = {name: gain * PREFERENCE ** (name in axes.dispersion) for name, (_, gain) in parts.items()}
@@ -79,12 +83,15 @@ def gradual_splits(
     return tuple(splits)
 
 
-def _part(x: np.ndarray, effect: np.ndarray, observed: np.ndarray) -> tuple[float, float]:
-    """A band's best cut and its gain, which is nothing unless the measurements bear the difference out."""
-    # Within a band it is the episodes that matter, so the logarithm is undone.
+def _part(
+    values: pd.Series, effects: pd.Series, observed: np.ndarray, usual_sign: int
+) -> tuple[float, float]:
+    """A band's best cut and its gain: nothing, unless the measurements differ as model or physics expects."""
+    x, effect = values.to_numpy(), effects.to_numpy()
     for share in SMALLEST_PARTS:
+        # Within a band it is the episodes that matter, so the logarithm is undone.
         cuts, gain = best_steps(x, np.exp(effect), 2, max(int(share * len(x)), FEWEST_ROWS))
         for cut in cuts:
             expected, found = (one[x > cut].mean() - one[x <= cut].mean() for one in (effect, observed))
-            return cut, gain * (expected * found > 0)
+            return cut, gain * (expected * found > 0 or usual_sign * found > 0)
     return np.nan, 0.0

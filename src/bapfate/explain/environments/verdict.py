@@ -115,7 +115,7 @@ def _axes(drivers: Drivers, usable: list[str]) -> Axes:
     unlike = [name for name, repeat in zip(usable, seen, strict=True) if not repeat]
     return Axes(
         first=[name for name in unlike if name in beating or columns[name].quantity == "temperature"],
-        dispersion=[name for name in unlike if columns[name].quantity in DISPERSION],
+        dispersion={name: sign for name in unlike if (sign := DISPERSION.get(columns[name].quantity or ""))},
         confirmed=[name for name in unlike if name in beating],
     )
 

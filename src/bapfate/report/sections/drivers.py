@@ -191,8 +191,8 @@ def _effects_chart(found: Explanation, names: Names) -> Chart:
         change=[_signed(one["change_pct"]) for one in effects],
     )
     caption = (
-        f"The change in {names.target} as each variable goes from its 10th to its 90th percentile, at the "
-        "same time of year, with the 95% interval."
+        f"The change in {names.target} as each variable goes from a typical month's 10th to its 90th "
+        "percentile, with the 95% interval."
     )
     if found.weather_drivers and found.companions:
         caption += " A companion's change is that in the same weather."
@@ -224,6 +224,7 @@ def _methods(found: Explanation, names: Names, *, rescaled: bool) -> list[str]:
         "departures from the season in random blocks of time (Hemerik et al., 2020; Westfall and Young, "
         f"1993; family-wise p < {SIGNIFICANCE}; for temperature, wind speed and mixing height, each "
         f"p < {EXPECTED_SIGNIFICANCE}; {DOUBT} times less if the model did not beat the seasonal mean).",
-        "Their effects between the 10th and 90th percentile come from a quasi-Poisson regression on natural "
-        "splines, the season and the year, with 95% intervals from a jackknife over blocks of time.",
+        "Their effects, between the medians of the calendar months' 10th and 90th percentiles, come from a "
+        "quasi-Poisson regression on natural splines, the season and the year, with 95% intervals from a "
+        "jackknife over blocks of time.",
     ]
