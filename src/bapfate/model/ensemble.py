@@ -13,6 +13,7 @@ from bapfate.model.terms import MEASURED, FeatureRole
 from bapfate.model.training import Training
 
 HIDDEN_SHARE = 0.02
+"""Enough for a few hundred rows to send some gaps down each branch."""
 TREND_STEPS = 3
 """On hourly records from Beijing, six gave 2% more held-out error and forty 3%."""
 WOODELF_ROWS = 5000

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import shap
 
 MOST_NEGATIVE_SHARE = 0.1
+"""Of the target's summed size: more than an instrument's noise around zero would give."""
 NUMBERS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
@@ -80,9 +81,9 @@ class Regressor(RegressorMixin, BaseEstimator):
 
     @classmethod
     def of(cls, settings: ModelSettings, *, seed: int = 0, workers: int | None = None) -> Self:
-        keywords = vars(settings) | vars(settings.search) | {"seed": seed, "workers": workers}
+        keywords = vars(settings) | vars(settings.search)
         del keywords["search"]
-        return cls(keywords.pop("algorithm"), **keywords)
+        return cls(keywords.pop("algorithm"), **keywords, seed=seed, workers=workers)
 
     def fit(self, X: ArrayLike | Samples, y: ArrayLike | None = None) -> Self:
         """Tune on these rows alone, then fit all of them."""

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     import shap
 
 REFERENCE_ROWS = 128
+"""About the 100 that shap's own maskers keep."""
 MOST_DURATION_RATIO = 10
 LEADING_SHARE = 0.15
 """Of all the predictors' mean absolute SHAP values."""

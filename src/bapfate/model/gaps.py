@@ -15,6 +15,7 @@ HEIR_COVERAGE = 0.9
 HEIR_ROLES = ("pollutant", "predictor", "calendar")
 """A column's history goes missing with the column."""
 HANDOVER_PENALTY = 20.0
+"""As on the curves' own slopes."""
 
 
 def hand_over_gaps(

@@ -10,6 +10,7 @@ from scipy.special import ndtri
 COVERAGE = 0.9
 DEVIATIONS = ndtri((1 + COVERAGE) / 2)
 ROWS_PER_BAND = 120
+"""Six in each tail."""
 MOST_BANDS = 12
 
 # Measured on Polish B[a]P records by experiments/prediction_intervals.py.

@@ -1,7 +1,7 @@
 """Scoring candidates on inner folds, which also decide the smoothing and the boosters' weight."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from bapfate.model.additive import SMOOTHINGS, Additive, AdditiveFitter, Smoothi
 from bapfate.model.ensemble import Trainer, margin_of
 from bapfate.model.intervals import Spread
 from bapfate.model.recipe import Recipe
-from bapfate.model.spaces import Space
+from bapfate.model.spaces import Params, Space
 from bapfate.model.terms import Design
 from bapfate.model.threads import in_threads
 from bapfate.model.training import Training
@@ -48,6 +48,7 @@ class _Entry:
     """One candidate's way through the folds."""
 
     trial: Trial
+    params: Params
     squared_error: float = 0.0
     margins: list[np.ndarray] = field(default_factory=list)
 
@@ -93,10 +94,10 @@ class Objective:
 
     def __call__(self, batch: Sequence[Trial]) -> list[float | None]:
         """None for a pruned trial."""
-        entries = running = [_Entry(trial) for trial in batch]
+        entries = running = [_Entry(trial, trial.params) for trial in batch]
         rows = 0
         for step, stage in enumerate(self._stages, 1):
-            in_threads(self._run_next_fold, running, self._workers)
+            self._advance(running, self._space.rounds)
             rows += len(stage.observed)
             for entry in running:
                 entry.trial.report(entry.squared_error / rows, step)
@@ -104,31 +105,41 @@ class Objective:
         self._keep_the_best(running)
         return [entry.squared_error / rows if entry in running else None for entry in entries]
 
-    def outcome(self) -> tuple[Recipe, Spread]:
-        """The recipe of the best candidates so far, and the spread of its errors on the folds."""
-        margins = [
-            np.mean(each, axis=0) for each in zip(*(one.margins for one in self._winners), strict=True)
-        ]
+    def outcome(self, rows: int) -> tuple[Recipe, Spread]:
+        """The best candidates' recipe for so many rows, and the spread of its errors on the folds."""
+        recipe = Recipe(self._space, tuple(entry.params for entry in self._winners), self._smoothing)
+        members, rounds = recipe.sized(rows)
+        entries = self._winners
+        if rounds > self._space.rounds:
+            # Longer boosters than the search tried may overshoot, so the weight is found for them.
+            entries = [_Entry(entry.trial, params) for entry, params in zip(entries, members, strict=False)]
+            for _ in self._stages:
+                self._advance(entries, rounds)
+        margins = [np.mean(each, axis=0) for each in zip(*(one.margins for one in entries), strict=True)]
 
         def predicted(weight: float) -> np.ndarray:
             pairs = zip(self._stages, margins, strict=True)
             return np.concatenate([stage.predicted(weight * margin) for stage, margin in pairs])
 
         weight = float(WEIGHTS[self._clearly_best(map(predicted, WEIGHTS))]) if self._smoothing else 1.0
-        members = tuple(entry.trial.params for entry in self._winners)
         spread = Spread.of(self._observed, predicted(weight), self._stations)
-        return Recipe(self._space, members, self._smoothing, weight), spread
+        return replace(recipe, weight=weight), spread
 
-    def _run_next_fold(self, entry: _Entry) -> None:
-        stage = self._stages[len(entry.margins)]
-        booster = stage.trainer.booster(entry.trial.params, rounds=self._space.rounds, seed=0)
-        entry.margins.append(margin_of(booster, stage.features))
-        entry.squared_error += float(np.sum((stage.predicted(entry.margins[-1]) - stage.observed) ** 2))
+    def _advance(self, entries: Sequence[_Entry], rounds: int) -> None:
+        """Run each through its next fold."""
+
+        def run(entry: _Entry) -> None:
+            stage = self._stages[len(entry.margins)]
+            booster = stage.trainer.booster(entry.params, rounds=rounds, seed=0)
+            entry.margins.append(margin_of(booster, stage.features))
+            entry.squared_error += float(np.sum((stage.predicted(entry.margins[-1]) - stage.observed) ** 2))
+
+        in_threads(run, entries, self._workers)
 
     def _keep_the_best(self, finished: Sequence[_Entry]) -> None:
         distinct: dict[tuple[object, ...], _Entry] = {}
         for entry in sorted([*self._winners, *finished], key=lambda entry: entry.squared_error):
-            distinct.setdefault(tuple(entry.trial.params.values()), entry)
+            distinct.setdefault(tuple(entry.params.values()), entry)
         self._winners = list(distinct.values())[: self._space.members]
 
     def _additive_parts(

@@ -34,7 +34,7 @@ class Recipe:
         if self.weight:
             boosted = training.thinned(MOST_BOOSTED_ROWS) if self.space.shortcuts else training
             trainer = Trainer(boosted, self.space, additive)
-            members, rounds = self._sized(len(training.observed))
+            members, rounds = self.sized(len(training.observed))
 
             def train(number: int) -> xgb.Booster:
                 return trainer.booster(members[number], rounds=rounds, seed=seed + number)
@@ -42,7 +42,7 @@ class Recipe:
             boosters = in_threads(train, range(len(members)), workers)
         return Ensemble(tuple(boosters), additive, training.scale if additive else 1.0, self.weight)
 
-    def _sized(self, rows: int) -> tuple[tuple[Params, ...], int]:
+    def sized(self, rows: int) -> tuple[tuple[Params, ...], int]:
         """A long table has less noise to average away and more to learn: fewer members, more rounds."""
         space = self.space
         if not space.shortcuts:

@@ -12,7 +12,7 @@ from bapfate.stats.splits import EPISODE_DAYS
 from bapfate.stats.subsample import spread_rows
 
 MOST_LENT_ROWS = 4000
-"""A record with as many rows of its own borrows none."""
+"""This bounds the cost. A record with as many rows of its own borrows none."""
 FEWEST_LENT_ROWS = 20
 """Of one station, whose level they must fix."""
 

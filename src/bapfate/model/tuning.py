@@ -12,6 +12,7 @@ from bapfate.search import optimise
 from bapfate.stats.splits import Fold, inner_folds
 from bapfate.stats.subsample import spread_rows
 
+# These bound the cost of a search.
 INNER_FOLDS = 3
 TUNING_ROWS = 8000
 
@@ -35,7 +36,7 @@ def tune(
     study = optimise(
         objective, space.distributions, settings.search, seed=seed, first=space.first, pruner=pruner
     )
-    recipe, spread = objective.outcome()
+    recipe, spread = objective.outcome(len(samples))
     model = Model.fitted(
         samples.take(selection.train) if selection else samples,
         design,
