@@ -137,3 +137,46 @@ def test_labels_typed_in_another_case(parse):
         """)
     assert data.stations == ["Centar"]
     assert data.values.sum().to_dict() == {"BaP": 3, "CO": 3, "Co": 4}
+
+
+@pytest.mark.parametrize(
+    "edges",
+    ["Début prélèvement;Fin prélèvement", "Dal;Al", "Fecha desde;Fecha hasta", "Begindatum;Einddatum"],
+)
+def test_the_end_of_a_sample_in_other_languages(parse, edges):
+    assert list(parse(f"{edges};bap\n14/01/2021;20/01/2021;1,5\n21/01/2021;27/01/2021;2,5").days) == [7, 7]
+
+
+@pytest.mark.parametrize(
+    ("header", "unit"),
+    [
+        ("COD_STAZ;Parametro;Data;Valore;UM", "pg/m3"),
+        ("Denominazione Stazione;Descr. Parametro;Data;Valore;Descr. Un. misura", "pg / m3"),
+        ("Stanice;Veličina;Datum;Hodnota;Jednotka", "pg/m3"),
+    ],
+)
+def test_an_agencys_long_table_gives_its_station_and_unit(parse, header, unit):
+    data = parse(f"{header}\nA;BaP;14/01/2021;150;{unit}\nA;BghiPRL;14/01/2021;250;{unit}")
+    assert list(data.stations) == ["A"]
+    assert [(one.quantity, one.unit) for one in data.columns.values()] == [
+        ("bap", "pg/m³"),
+        ("other_pah", "pg/m³"),
+    ]
+
+
+def test_geodair_has_the_eeas_codes_of_validity(parse):
+    rows = (
+        f"2021/03/0{day} 00:00:00;2021/03/0{day} 23:59:59;ATMO;FR7;BaP in PM10;0.{day};ng-m3;A;{validity}"
+        for day, validity in ((1, 1), (2, -1), (3, 2))
+    )
+    header = (
+        "Date de début;Date de fin;Organisme;code site;Polluant;valeur;unité de mesure;code qualité;validité"
+    )
+    data = parse("\n".join([header, *rows]))
+    assert list(data.values["BaP in PM10"].fillna(0)) == [0.1, 0, 0.3]
+    assert list(data.censored["BaP in PM10"]) == [False, False, True]
+
+
+def test_a_legend_above_the_table_makes_no_stations_of_its_columns(parse):
+    data = parse("XY: mean temperature\n\ndate,XY,ZZ\n2021-03-01,3,17\n2021-03-02,5,12")
+    assert list(data.columns) == ["XY", "ZZ"]

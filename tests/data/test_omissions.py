@@ -54,3 +54,10 @@ def test_routine_changes_in_many_files_make_one_note(write):
     ]
     notes = read([write(table, f"{number}.csv") for number, table in enumerate(years)]).notes
     assert [note for note in notes if "invalid" in note] == ["4 values flagged invalid and left out: pm10."]
+
+
+def test_notes_count_changed_values_only_at_the_stations_in_use():
+    table = network("AB")
+    table.loc[[3, 130, 131], "temp"] = 400
+    assert "1 value physically impossible and left out: temp." in read(table, station="A").notes
+    assert "3 values physically impossible and left out: temp." in read(table).notes

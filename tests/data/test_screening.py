@@ -92,3 +92,23 @@ def test_chance_alone_sets_under_one_in_five_thousand_aside(days, stations):
     table = pd.merge(DAYS[["date"]][:days], pd.DataFrame({"station": range(stations)}), how="cross")
     samples = read(table.assign(bap=np.random.default_rng(0).lognormal(0, 1, len(table)).round(3)))
     assert len(samples) >= 9_998
+
+
+def test_fireworks_keep_their_metals():
+    rng = np.random.default_rng(1)
+    table = DAYS.assign(**{f"{name} (ng/m3)": rng.lognormal(1, 0.4, len(DAYS)) for name in ("K", "Sr")})
+    alone = times(table, "Sr (ng/m3)", [365], 200)
+    assert [one.column for one in read(alone).suspects] == ["Sr (ng/m3)"]
+    assert read(times(alone, "K (ng/m3)", [365], 80)).suspects == ()
+
+
+def test_a_peak_that_no_other_pollutant_can_contradict_is_only_queried():
+    table = DAYS.assign(bap=DAYS["bap"].mask(DAYS.index == 20, 6 * DAYS["bap"].max()))
+    assert [one.action for one in read(table).suspects] == ["sample set aside"]
+    assert [one.action for one in read(table.drop(columns="pm10")).suspects] == ["kept"]
+
+
+def test_high_results_in_another_period_hide_no_slip():
+    slipped = times(DAYS, "bap", [100], 100)
+    for table in (slipped, times(slipped, "bap", slice(600, None), 20)):
+        assert [str(one.start)[:10] for one in read(table).suspects] == ["2018-04-11"]

@@ -86,3 +86,18 @@ def test_a_whole_station_in_another_unit_is_set_aside_but_not_a_hot_spot():
 def test_a_scale_that_cannot_be_used_is_refused(daily, scale):
     with pytest.raises(InputError, match=r"data\.scale"):
         read(daily, scale=scale)
+
+
+@pytest.mark.parametrize(("unit", "factor", "zero"), [("°F", 1.8, 32), ("K", 1, 273.15)])
+@pytest.mark.parametrize(("first", "date"), [(365, "2019-01-01"), (200, "2018-07-20")])
+def test_a_change_in_the_unit_of_temperature_is_refused(unit, factor, zero, first, date):
+    other, is_later = DAYS["temp"] * factor + zero, DAYS.index >= first
+    with pytest.raises(InputError, match=f"temp seems to change from °C to {unit} about {date}"):
+        read(DAYS.assign(temp=DAYS["temp"].mask(is_later, other)))
+    with pytest.raises(InputError, match=f"from {unit} to °C about {date}"):
+        read(DAYS.assign(temp=DAYS["temp"].where(is_later, other)))
+
+
+def test_a_cold_spell_in_fahrenheit_is_no_change_of_unit():
+    fahrenheit = (DAYS["temp"] * 1.8 + 32).mask((DAYS.index >= 370) & (DAYS.index < 400), DAYS["temp"])
+    assert len(read(DAYS.assign(temp=fahrenheit))) == len(DAYS)

@@ -222,3 +222,85 @@ def test_meteostat_hours_are_in_utc_and_conditions_are_codes(parse, text):
     data = parse(text, timezone="Europe/Athens")
     assert (str(data.start[0]), data.columns["wspd"].unit) == ("2024-01-01T02:00:00", "km/h")
     assert "coco" not in data.columns
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            """
+            24-28 TG   : mean temperature in 0.1 C
+
+            STAID, SOUID,    DATE,   TG, Q_TG
+                7,100001,20210301,  -15,    0
+                7,100001,20210302,  310,    1
+                7,100001,20210303,-9999,    9
+            """,
+            {"TG": ("°C", [-1.5, NAN, NAN])},
+        ),
+        (
+            """
+            STATION,DATE,LATITUDE,LONGITUDE,ELEVATION,NAME,PRCP,PRCP_ATTRIBUTES,TMIN,TMIN_ATTRIBUTES,WT01
+            XX007,2021-03-01,51.1,16.9,120,ELY,   12,",,E",  -31,",,E",1
+            XX007,2021-03-02,51.1,16.9,120,ELY,    0,"T,,E",  250,",I,E",
+            """,
+            {"PRCP": ("mm", [1.2, 0]), "TMIN": ("°C", [-3.1, NAN])},
+        ),
+        (
+            """
+            NUM_POSTE;NOM_USUEL;LAT;LON;ALTI;AAAAMMJJHH;T;QT;HTN;QHTN;DD;QDD;DIR;QDIR
+            7;ICI;48.8;2.3;75;2021030100;4.5;1;2310;9;360;1;12;9
+            7;ICI;48.8;2.3;75;2021030101;24.5;2;59;9;0;1;15;9
+            """,
+            {"T": ("°C", [4.5, NAN]), "DD": ("°", [360, NAN])},
+        ),
+        (
+            """
+            fecha,indicativo,nombre,provincia,altitud,prec,dir,horaracha
+            2021-03-01,7X,AQUI,ALLI,172,"3,5",27,13:20
+            2021-03-02,7X,AQUI,ALLI,172,Ip,99,Varias
+            """,
+            {"prec": ("mm", [3.5, 0]), "dir": ("°", [270, NAN])},
+        ),
+        (
+            """
+            STN,YYYYMMDD,  T10,   SX,
+            901,20210301,   12,    0,
+            901,20210302,     ,  997,
+            """,
+            {"T10": ("°C", [1.2, NAN])},
+        ),
+        (
+            """
+            STATIONS_ID;MESS_DATUM;QN_3;   D;eor
+            7;2021030100;3;   0;eor
+            7;2021030101;3; 360;eor
+            """,
+            {"D": ("°", [NAN, 360])},
+        ),
+    ],
+    ids=["ECA&D", "GHCN", "Météo-France", "AEMET", "KNMI", "DWD"],
+)
+def test_an_archives_codes_become_measurements(parse, text, expected):
+    data = parse(text)
+    assert {name: column.unit for name, column in data.columns.items()} == {
+        name: unit for name, (unit, _) in expected.items()
+    }
+    for name, (_, values) in expected.items():
+        assert_allclose(data.values[name], values)
+    assert data.stations != ["station"]
+
+
+def test_titles_that_speak_of_data_are_no_header_above_years_and_months(parse):
+    data = parse(
+        """
+        Estimated data is marked with a * after the value.
+        Sunshine data from one kind of sensor is marked with a #, and other sunshine data is left bare.
+           yyyy  mm   tmax    tmin      af    rain     sun
+                      degC    degC    days      mm   hours
+           2021   1    7.6     1.7       8    21.1    28.8#
+           2021   2    8.6*    2.7       5    31.1    58.8#
+           2021   3    9.6     3.7       2    41.1    98.8#  Provisional
+        """
+    )
+    assert list(data.values["tmax"]) == [7.6, 8.6, 9.6]

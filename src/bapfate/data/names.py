@@ -31,8 +31,8 @@ _SPELLINGS = {
     "h": "h|hours|時間",
     "oktas": "okta|oktas|octas",
     "tenths": "tenths|10分比",
-    "ppb": "ppb|ppbv|parts per billion",
-    "ppm": "ppm|ppmv|parts per million",
+    "ppb": "ppb|ppbv|nmol/mol|parts per billion",
+    "ppm": "ppm|ppmv|umol/mol|parts per million",
     **{
         unit: unit.lower()
         for unit in ("ppmC", "ppbC", "ppt", "Pa", "kPa", "mmHg", "mph", "mm", "cm", "m", "km", "inch", "min")
@@ -62,7 +62,9 @@ def known_unit(text: str) -> str | None:
     text = (
         unicodedata.normalize("NFKC", text).strip(" ()[].").lower().replace("micro", "u").replace("nano", "n")
     )
-    text = re.sub(r"grams?(/| per )cubic met(er|re).*", "g/m3", _CYRILLIC.get(text, text))
+    text = re.sub(
+        r"gram(s|mi)?( ?/ ?| per )(cubic met(er|re)|metro cubo).*", "g/m3", _CYRILLIC.get(text, text)
+    )
     concentration = _CONCENTRATION.fullmatch(text)
     return f"{_PREFIXES[concentration[1]]}/m³" if concentration else _UNITS.get(text)
 

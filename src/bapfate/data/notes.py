@@ -6,21 +6,25 @@ from dataclasses import replace
 
 import numpy as np
 
+from bapfate.data.arranging import Tables
 from bapfate.data.names import counted, shortlist
 from bapfate.data.parts import Part
 from bapfate.data.quantities import assumed_unit
 from bapfate.data.samples import DAY
 
 
-def reading_notes(parts: Sequence[Part]) -> list[str]:
-    """Each once, with the files that it concerns unless those are all."""
+def reading_notes(parts: Sequence[Part], tables: Tables) -> list[str]:
+    """Each once, with the files that it concerns unless those are all. Counts are of the stations in use."""
+    used = tables.stations
     places: dict[str, dict[str, None]] = defaultdict(dict)
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     for part in parts:
         for note in part.notes:
             places[note][part.place] = None
-        for (change, column), count in part.tallies.items():
-            tallies[change][column] += count
+        for (change, column, station), count in part.tallies.items():
+            # A file that names no station may have been given another's name.
+            if station in used or not part.named:
+                tallies[change][column] += count
     everywhere = len({part.place for part in parts})
     notes = [
         note if len(own) == everywhere else f"{shortlist(own, 2)}: {note}" for note, own in places.items()

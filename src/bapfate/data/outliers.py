@@ -22,7 +22,9 @@ LONE_SHARE, LONE_COUNT = 0.005, 3
 HIGH, HOPELESS = 1.5, 300
 """Times the rest of the record: enough to be looked at, and too much for anything to explain."""
 DIP = 10
-"""Times below both neighbours, to be looked at."""
+"""Times below both neighbours, or above them, to be looked at."""
+EVENT_SHARE = 0.01
+"""A predictor's peak is real if another pollutant is then among this share of its highest values."""
 APART = 3
 """Times further from its expected value than either neighbour is from theirs."""
 SCATTERS, FEWER_PER_DECADE = 4.75, 1.75
@@ -40,6 +42,8 @@ class Doubt:
     off: float = np.inf
     """How many times too high, or too low, it is."""
     above_record: float = np.inf
+    has_witness: bool = True
+    """Another pollutant was measured with it, and would have shown a real event."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,16 @@ class _Record:
 
     def rows_of(self, at: int) -> np.ndarray:
         return self.rows[self.heads[at] : self._ends[at]]
+
+    def witnesses(self, at: int) -> list[float]:
+        """For each other pollutant that was measured with this result, the share of its values above it."""
+        row, shares = self.rows_of(at)[0], []
+        for name, column in _independent(self.part, self.column, self.target):
+            values = self.part.values[name].to_numpy()
+            if column.kind == "pollutant" and not np.isnan(values[row]):
+                own = values[self.rows]
+                shares.append(np.count_nonzero(own > values[row]) / np.count_nonzero(~np.isnan(own)))
+        return shares
 
     def beside(self, at: np.ndarray) -> np.ndarray:
         return np.pad(self.results, 1, "reflect")[np.array([at, at + 2])]
@@ -95,17 +109,28 @@ def _peaks(record: _Record) -> Iterator[Doubt]:
     top = np.partition(results, -lone - 1)[-lone - 1]
     high = np.flatnonzero(results > HIGH * top)
     peaks = high[results[high] > np.minimum(2 * record.beside(high).max(axis=0), HOPELESS * top)]
+    is_target = record.column.name == record.target
+    # Judged by its neighbours too, so that high results in another period cannot hide a slip.
+    spikes = (
+        np.flatnonzero(results > DIP * record.beside(np.arange(len(results))).max(axis=0))
+        if is_target
+        else []
+    )
+    if 0 < len(spikes) <= len(results) // 10:
+        peaks = np.union1d(peaks, spikes)
     if not len(peaks):
         return
     residuals, scatter = record.residuals(peaks)
-    highest = np.delete(results, high).max()
+    highest = np.delete(results, np.union1d(high, peaks)).max()
     for at in peaks:
         above, reason = results[at] / highest, f"the rest of the record reaches {highest:.3g}"
         if above >= HOPELESS:
             yield Doubt(record.rows_of(at), reason)
-        elif off := _excess(residuals, at, scatter * (SCATTERS - FEWER_PER_DECADE * np.log10(above))):
-            reason += f", and the season and the other data suggest {results[at] / off:.2g}"
-            yield Doubt(record.rows_of(at), reason, off, above)
+        elif off := _excess(residuals, at, scatter * (SCATTERS - FEWER_PER_DECADE * np.log10(max(above, 1)))):
+            witnesses = record.witnesses(at)
+            if is_target or min(witnesses, default=1) > EVENT_SHARE:
+                reason += f", and the season and the other data suggest {results[at] / off:.2g}"
+                yield Doubt(record.rows_of(at), reason, off, above, has_witness=bool(witnesses))
 
 
 def _dips(record: _Record) -> Iterator[Doubt]:
@@ -132,15 +157,19 @@ def _excess(residuals: np.ndarray, at: int, least: float) -> float:
     return float(np.exp(excess)) if is_lone and excess >= least else 0
 
 
+def _independent(part: Part, judged: Column, target: str) -> Iterator[tuple[str, Column]]:
+    for name, column in part.columns.items():
+        # PAHs come from one analysis, and so share its slips.
+        is_kin = column.quantity == judged.quantity or column.quantity in PAHS
+        if not (column.quantity is None or column.is_direction or is_kin or name == target):
+            yield name, column
+
+
 def _terms(part: Part, judged: Column, target: str, rows: np.ndarray) -> np.ndarray:
     """The season, the logarithms of other pollutants, and the weather. Gaps get the usual value."""
     angle = 2 * np.pi * (part.start[rows] - part.start[0]) / DAY / YEAR_DAYS
     terms = [np.cos(angle), np.sin(angle)]
-    for name, column in part.columns.items():
-        # PAHs come from one analysis, and so share its slips.
-        is_kin = column.quantity == judged.quantity or column.quantity in PAHS
-        if column.quantity is None or column.is_direction or is_kin or name == target:
-            continue
+    for name, column in _independent(part, judged, target):
         values = part.values[name].to_numpy()[rows]
         if column.kind == "pollutant":
             values = np.log(np.where(values > 0, values, np.nan))

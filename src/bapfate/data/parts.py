@@ -35,8 +35,8 @@ class Part(Measurements):
     provider: str = ""
     """The network or service, if it was recognised."""
     zone: tzinfo | None = None
-    tallies: Mapping[tuple[str, str], int] = field(default_factory=dict)
-    """How many values met with a routine change, by change and column. All files' make one note."""
+    tallies: Mapping[tuple[str, str, str], int] = field(default_factory=dict)
+    """How many values met with a routine change, by change, column and station."""
 
     @cached_property
     def usual_days(self) -> float:

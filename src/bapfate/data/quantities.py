@@ -47,7 +47,7 @@ _COMMON_WORDS = re.compile(r"total|sum.*|razem|ukupno|direction|richtung|kierune
 _WITHIN_PARTICLES = re.compile(r"(?i)([\W_](in|im|w|we|u|v|en|nel|dans)[\W_].*|.[(\[])(pm|tsp)")
 # Any other name that speaks of a PAH: "Summe PAK", "4-ring", "log B(a)P", "BbF+BkF". "Ba(PM10)" is barium.
 _ABOUT_PAHS = re.compile(
-    r"bap(?!m\d)|pah|p[yi]r[eč]e?n|fluoran?th?en|fluoren|anth?racen|per[yi]len|(ch?|k)r[yi][sz][eč]n|na(ph|f)th?al[ei]n"
+    r"bap(?!m\d)|pah|bghi|p[yi]r[eč]e?n|fluoran?th?en|fluoren|anth?racen|per[yi]len|(ch?|k)r[yi][sz][eč]n|na(ph|f)th?al[ei]n"
     r"|acena(ph|f)t|anth?ren|picen|thiophen|coronen|retene|triphenylen|пирен|антен|антрацен|хризен|[芘蒽]|\d\W?ring"
     r"|(?<![^\W\d_])(wwa|pak|pau|ipa|hap|пау|baa|b[bjk]+f|bep|bghip|icdp|daha|chr|pyr|phe)(?![^\W\d_])"
 )

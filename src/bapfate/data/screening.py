@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from bapfate.data.names import counted, shortlist
-from bapfate.data.outliers import Doubt, lone_concentrations, out_of_range
+from bapfate.data.outliers import HIGH, Doubt, lone_concentrations, out_of_range
 from bapfate.data.parts import Part
 from bapfate.data.samples import DAY, Action, Suspect
 from bapfate.data.seasons import YEAR_DAYS
 
 # Chosen with experiments/screening.py. Of 50,000 real samples of B[a]P, the wildest peaks are about 20 times
 # the expected value and twice the rest of their record, and a handful dip to under a fiftieth of it.
-DOUBTED, WILD, WILD_DIP, WILD_PREDICTOR = 12, 20, 50, 50
-"""Times off the expected value."""
+DOUBTED, WILD, WILD_WITHIN, WILD_PREDICTOR = 12, 20, 50, 50
+"""Times off the expected value. The third is for a dip, or a peak within the record's range."""
 FAR = 5
 """Times the rest of the record, at which a doubted value goes too."""
 LONE_DATES = 3
@@ -49,11 +49,14 @@ def doubted_targets(data: Part, target: str) -> list[Suspect]:
 
 
 def _action(doubt: Doubt) -> Action | None:
-    if doubt.above_record < 1:
-        return "sample set aside" if doubt.off >= WILD_DIP else None
+    if doubt.above_record < HIGH:
+        return "sample set aside" if doubt.off >= WILD_WITHIN else None
     if doubt.off < DOUBTED:
         return None
-    return "sample set aside" if doubt.off >= WILD or doubt.above_record >= FAR else "kept"
+    # A bonfire beside a clean site looks like a slip, unless particles were measured too.
+    caution = 1 if doubt.has_witness else 2
+    is_wild = doubt.off >= WILD * caution or doubt.above_record >= FAR * caution
+    return "sample set aside" if is_wild else "kept"
 
 
 def _with_annual_means(suspect: Suspect, own: np.ndarray, rest: Part) -> Suspect:

@@ -11,18 +11,25 @@ from bapfate.errors import require
 YEAR_DAYS = 365.25
 NORTHERN_COLD_MONTHS = (10, 11, 12, 1, 2, 3)
 SOUTHERN_COLD_MONTHS = (4, 5, 6, 7, 8, 9)
+WARMER = 1
+"""Degrees between the half years; less may be chance."""
 
 
 def default_cold_months(data: Measurements) -> tuple[int, ...]:
-    """October to March, unless latitudes or, without them, temperatures show the southern hemisphere."""
+    """October to March, unless latitudes, else temperatures, else B[a]P show the southern hemisphere."""
     if data.coordinates:
         southern = np.mean([latitude for latitude, _ in data.coordinates.values()]) < 0
     else:
-        temperatures = [name for name, column in data.columns.items() if column.quantity == "temperature"]
-        northern_cold = in_months(data, NORTHERN_COLD_MONTHS)
-        halves = data.values[temperatures]
-        southern = (halves[northern_cold].mean() - halves[~northern_cold].mean()).mean() > 0
+        (january, july), (january_bap, july_bap) = (_halves(data, name) for name in ("temperature", "bap"))
+        southern = july_bap > 2 * january_bap if np.isnan(january - july) else january - july > WARMER
     return SOUTHERN_COLD_MONTHS if southern else NORTHERN_COLD_MONTHS
+
+
+def _halves(data: Measurements, quantity: str) -> tuple[float, float]:
+    """Its means in the half years around January and around July."""
+    values = data.values[[name for name, column in data.columns.items() if column.quantity == quantity]]
+    around_january = in_months(data, NORTHERN_COLD_MONTHS)
+    return values[around_january].mean().mean(), values[~around_january].mean().mean()
 
 
 def is_cold_season(data: Measurements, cold_months: Sequence[int] | None = None) -> np.ndarray:

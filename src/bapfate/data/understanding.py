@@ -86,7 +86,7 @@ def understand(gathered: Gathered, settings: DataSettings) -> Understanding:
         *data.notes,
         *target_notes(tables.lead, target, settings.duration is not None),
         *tables.lead.notes,
-        *reading_notes(parts),
+        *reading_notes(parts, tables),
         *[NO_WEATHER] * (not data.of_kind("weather") and not settings.predictors),
     )
     data = replace(data, notes=notes, left_out={**data.left_out, **reasons})
@@ -101,7 +101,7 @@ def every_period(gathered: Gathered, target: str | None, settings: DataSettings)
     parts = with_given_units(gathered.parts, settings)
     tables = arrange(parts, target, replace(settings, screen=False))
     data = resampled(tables.whole(settings.coverage), settings)
-    notes = (*tables.unjoined, *gathered.unread, *reading_notes(parts), *data.notes)
+    notes = (*tables.unjoined, *gathered.unread, *reading_notes(parts, tables), *data.notes)
     data = _credited(replace(data, notes=notes), [*parts, *tables.fetched], settings)
     return Understanding(closed(data, list(data.columns)), tables)
 

@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from bapfate.data.names import plain, split_unit
 from bapfate.data.parts import Part
+from bapfate.data.quantities import quantity_of, recognise
 from bapfate.data.samples import DAY, Column, Suspect
 
 LEAST_STEP = 350
@@ -21,6 +22,9 @@ SIDE = 5
 FEWEST_STATIONS = 4
 """With these, the others show which side of one station's step is right."""
 LOOKED_AT = 2_000
+FROM_CELSIUS = {"°F": (1.8, 32), "K": (1, 273.15)}
+HEAT_SIDE, LEAST_HEAT_STEP, HOTTEST = 15, 22, 45
+"""Readings on each side, degrees between their medians, and a heat that is rare in °C but common in °F."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,9 @@ class Step:
     station: str | None
     """None if it is the only one."""
     start: np.datetime64
-    ratio: float
+    ratio: float = 1
+    units: tuple[str, str] | None = None
+    """Of a temperature, before and after: no ratio leads from one to the other."""
 
 
 def checked_units(part: Part, target: str) -> tuple[Part, list[Suspect], list[Step]]:
@@ -41,6 +47,9 @@ def checked_units(part: Part, target: str) -> tuple[Part, list[Suspect], list[St
     for name, column in part.columns.items():
         is_concentration = column.kind == "pollutant" or (name == target and column.kind == "other")
         least = LEAST_STEP if is_concentration else LEAST_WEATHER_STEPS.get(column.quantity or "")
+        # Values in both °C and K fit no one unit, so only the name says what they are.
+        if (quantity := quantity_of(column) or recognise(name)) and "°F" in quantity.units:
+            unsettled += _steps_of_heat(part, column)
         if least is None:
             continue
         values, records = part.values[name].to_numpy(), part.detected_rows(name)
@@ -109,8 +118,7 @@ def _steps(
     # median far too, but leaves ordinary values in between.
     sharpness = np.diff(logs, prepend=logs[0]) * np.sign(jumps)
     sharpness *= (np.minimum(sharpness, np.abs(jumps)) > least / 2) & (np.maximum(rise, -fall) > least / 3)
-    sharpest = sliding_window_view(np.pad(sharpness, SIDE - 1), 2 * SIDE - 1).max(axis=1)
-    edges = np.r_[0, np.flatnonzero((sharpness > 0) & (sharpness == sharpest)), len(some)]
+    edges = np.r_[0, np.flatnonzero((sharpness > 0) & _is_highest(sharpness, SIDE)), len(some)]
     # Over a long gap, the change of season can hide much of a step, or look like one.
     after_gap = np.diff(times[some], prepend=times[some[0]]) > 45 * DAY
     candidates = np.union1d(edges[1:-1], np.flatnonzero(after_gap & (jumps != 0)))
@@ -132,9 +140,49 @@ def _steps(
         yield int(first), float(np.exp(size))
 
 
+def _is_highest(values: np.ndarray, side: int) -> np.ndarray:
+    return values == sliding_window_view(np.pad(values, side - 1), 2 * side - 1).max(axis=1)
+
+
+def _steps_of_heat(part: Part, column: Column) -> Iterator[Step]:
+    """Jumps that land where the same weather would in another unit."""
+    values = part.values[column.name].to_numpy()
+    if not np.fmax.reduce(values) > HOTTEST:
+        return
+    for station, rows in part.rows_by_station.items():
+        rows = rows[~np.isnan(values[rows])]
+        # One reading a day, so that no afternoon is compared with a night.
+        some = rows[np.unique(part.start[rows].astype("datetime64[D]"), return_index=True)[1]]
+        if len(some) < 2 * HEAT_SIDE:
+            continue
+        medians = np.median(sliding_window_view(values[some], HEAT_SIDE), axis=1)
+        jumps = np.pad(medians[HEAT_SIDE:] - medians[:-HEAT_SIDE], (HEAT_SIDE, HEAT_SIDE - 1))
+        sharpness = np.diff(values[some], prepend=values[some[0]]) * np.sign(jumps)
+        sharpness *= _is_highest(sharpness, HEAT_SIDE)
+        is_near = np.diff(part.start[some], prepend=part.start[some[0]]) < 45 * DAY
+        for at in np.flatnonzero(is_near & (np.minimum(sharpness, np.abs(jumps)) > LEAST_HEAT_STEP)):
+            cold, hot = sorted(medians[[at - HEAT_SIDE, at]])
+            is_rise = jumps[at] > 0
+            # A cold spell in °F ends as sharply, but the rest of its year is warmer than any in °C.
+            colder = values[some[:at][-365:] if is_rise else some[at:][:365]]
+            for unit, (factor, zero) in FROM_CELSIUS.items():
+                fits = abs(hot - cold * factor - zero) < (hot - cold) / 2
+                if fits and (unit == "K" or np.quantile(colder, 0.8) < HOTTEST - 10):
+                    units = ("°C", unit) if is_rise else (unit, "°C")
+                    named = station if len(part.stations) > 1 else None
+                    yield Step(part.place, column, named, part.start[some[at]], units=units)
+
+
 def step_message(steps: Sequence[Step]) -> str:
     """Names the first step, and the key that undoes all those of its column."""
     first = steps[0]
+    subject = f"{first.place}: {first.column.name}{f' at {first.station}' * bool(first.station)}"
+    otherwise = "If the step is real, set data.screen=false."
+    if first.units:
+        return (
+            f"{subject} seems to change from {' to '.join(first.units)} about {first.start!s:.10}. Convert "
+            f"it to one unit in the file, or leave it out with data.exclude. {otherwise}"
+        )
     apart = 10.0 if first.column.kind == "weather" else 1000.0
     keys = []
     for station, own in groupby(
@@ -149,9 +197,9 @@ def step_message(steps: Sequence[Step]) -> str:
         keys.append(",".join(dated) if station is None else f"{plain(station)}:{{{','.join(dated)}}}")
     size = float(f"{max(first.ratio, 1 / first.ratio):.1g}")
     return (
-        f"{first.place}: {first.column.name}{f' at {first.station}' * bool(first.station)} is about "
+        f"{subject} is about "
         f"{size:,.0f} times {'higher' if first.ratio > 1 else 'lower'} from {first.start!s:.10} on, as if "
         f'its unit changed. To bring it to the earlier unit, set "data.scale='
         f'{{{plain(split_unit(first.column.name)[0])}:{{{",".join(keys)}}}}}". '
-        "If the step is real, set data.screen=false."
+        f"{otherwise}"
     )

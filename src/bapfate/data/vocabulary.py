@@ -232,7 +232,7 @@ QUANTITIES = (
     _weather("northward_wind", "v10|windv|vwind|northwardwind", _COMPONENT),
     _weather(
         "precipitation",
-        "(total)?(rain(fall)?|precip(itation|itacion|itazion[ei])?|prcp|prec|snowfall)(sum|total)?"
+        "(total)?(rain(fall)?|precip(itations?|itacion|itazion[ei])?|prcp|prec|snowfall)(sum|total)?"
         "|(tot)?rf"
         "|(suma)?opad(y|u|ow)?|niederschlag(s(hohe|summe|menge))?|neerslag|pioggia|padavine|падавине|осадки"
         "|srazky|降水量(の合計)?|降雪量合計",
@@ -243,7 +243,7 @@ QUANTITIES = (
     _weather("sunshine", "t?sun|sunshine(duration|hours)?|日照時間", _TIME, codes="sq|sdk|sdso"),
     _weather(
         "radiation",
-        "sr|ssrd|(solar|global|shortwave)?radiation(sum)?|globalstrahlung|.*日射量",
+        "sr|ssrd|(solar|global|shortwave)?radiation(sum)?|radiazione(globale|solare)|globalstrahlung|.*日射量",
         _ENERGY,
         codes="q",
     ),

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from itertools import islice
 
 from bapfate.data.networks.aqs import AQS
+from bapfate.data.networks.climate import AEMET, ECAD, GHCN, METEO_FRANCE
 from bapfate.data.networks.cpcb import CPCB
 from bapfate.data.networks.declaration import Network
 from bapfate.data.networks.dwd import DWD, with_station_history
 from bapfate.data.networks.ebas import EBAS
-from bapfate.data.networks.eea import EEA, EEA_PARQUET
+from bapfate.data.networks.eea import EEA, EEA_PARQUET, GEODAIR
 from bapfate.data.networks.gios import GIOS
 from bapfate.data.networks.imgw import IMGW
 from bapfate.data.networks.jma import JMA
@@ -24,8 +25,9 @@ from bapfate.data.reading.sheets import read_each
 from bapfate.data.settings import DataSettings
 
 NETWORKS = (
-    *(GIOS, EEA, EEA_PARQUET, UK_AIR, AQS, EBAS, CPCB),
+    *(GIOS, EEA, EEA_PARQUET, GEODAIR, UK_AIR, AQS, EBAS, CPCB),
     *(IMGW, JMA, KNMI, DWD, GSOD, GSOD_CSV, ISD_LITE, OPEN_METEO, METEOSTAT_DAILY, METEOSTAT_HOURLY),
+    *(ECAD, GHCN, METEO_FRANCE, AEMET),
 )
 ANY_TABLE = Network(name="", signature="")
 SIGNATURE_ROWS = 120

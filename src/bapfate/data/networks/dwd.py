@@ -8,7 +8,7 @@ from datetime import UTC
 import numpy as np
 
 from bapfate.data.networks.declaration import Network
-from bapfate.data.networks.fields import SKY_HIDDEN, Field
+from bapfate.data.networks.fields import NO_DIRECTION, SKY_HIDDEN, Field
 from bapfate.data.reading.files import Sheet
 from bapfate.data.reading.layout import NoTableError, Table, find_table
 from bapfate.data.settings import DataSettings
@@ -68,7 +68,7 @@ DWD = Network(
         "PM|P0?|P_STD|PP_(10|TER)|LUFTDRUCK_.*": Field("pressure", "hPa"),
         "FM|FF?|FF_10|WINDGESCHWINDIGKEIT": Field("wind_speed", "m/s"),
         "FX(_911|_10)?|MX_FX|WINDSPITZE_MAXIMUM": Field("wind_gust", "m/s"),
-        "DD?|DD_10|WINDRICHTUNG": Field("wind_direction", "°", codes={990: np.nan}),
+        "DD?|DD_10|WINDRICHTUNG": Field("wind_direction", "°", codes=NO_DIRECTION),
         "RSK?|R1|RWS_10|MO_RR|NIEDERSCHLAGSHOEHE": Field("precipitation", "mm"),
         "SHK?_TAG|SCHNEEHOEHE": Field("snow_depth", "cm"),
         "NSH_TAG": Field("fresh_snow", "cm"),
@@ -82,6 +82,7 @@ DWD = Network(
         "quality control": "QN.*|QUALITAETS_NIVEAU|STRUKTUR_VERSION",
         "a code": "RSK?F|WRTR|WW|.*_IND(_10)?|V_.*_I|NIEDERSCHLAGSFORM",
         "another date": "MESS_DATUM_WOZ",
+        "the sun's position": "ZENIT",
     },
     zone=UTC,
     country="DE",

@@ -69,6 +69,24 @@ EEA = Network(
     credit=("Air quality data: European Environment Agency.",),
 )
 
+GEODAIR = Network(
+    name="Geod'air",
+    signature=r"\ADate de début,Date de fin,Organisme,.*validité",
+    columns={
+        "station": "code site",
+        "parameter": "Polluant",
+        "value": "valeur",
+        "unit": "unité de mesure",
+        "start": "Date de début",
+        "end": "Date de fin",
+        "flag": "validité",
+    },
+    # France publishes what it reports to the EEA, with the same codes of validity.
+    flags=EEA.flags,
+    country="FR",
+    credit=("Air quality data: Geod'air (LCSQA).",),
+)
+
 
 def _with_codes_named(sheet: Sheet, settings: DataSettings) -> Iterator[Table]:
     table = find_table(sheet, settings)

@@ -41,6 +41,7 @@ def with_fields(table: Table, fields: Mapping[str, Field], unread: Mapping[str, 
         for reason, words in unread.items()
         for name in table.cells
         if re.fullmatch(words, name, re.I)
+        and not any(re.fullmatch(f"({known})( flag)?", name, re.I) for known in fields)
     }
     converted, declared = {}, {}
     for name in table.cells:
@@ -49,6 +50,7 @@ def with_fields(table: Table, fields: Mapping[str, Field], unread: Mapping[str, 
             converted[name] = _converted(table.cells[name], known)
             declared[name] = Column(name, known.unit, "weather", known.quantity)
     cells = table.cells.assign(**converted).drop(columns=list(left_out))
+    left_out = {name.removesuffix(" flag"): reason for name, reason in left_out.items()}
     return replace(table, cells=cells, declared=declared, left_out={**table.left_out, **left_out})
 
 
@@ -68,7 +70,7 @@ def cells_of(sheet: Sheet, text: str, names: list[str], separator: str, skipped:
     """For text whose titles would mislead the search for a separator. The rows follow `skipped` lines."""
     try:
         cells = pd.read_csv(
-            StringIO(text),
+            StringIO(re.sub(r"(?m),[ \r]*$", "", text) if separator == "," else text),
             sep=separator,
             names=names,
             index_col=False,

@@ -41,7 +41,7 @@ KNMI = Network(
     # From the legend at the top of its files.
     fields={
         "TG|T": Field("temperature", "°C", 0.1),
-        "TN|T10N": Field("minimum_temperature", "°C", 0.1),
+        "TN|T10N?": Field("minimum_temperature", "°C", 0.1),
         "TX": Field("maximum_temperature", "°C", 0.1),
         "TD": Field("dew_point", "°C", 0.1),
         "UG|U": Field("humidity", "%"),

@@ -46,7 +46,7 @@ class ColumnReader:
         unit = numbers.unit or self.table.units.get(column) or split_unit(name)[1] or split_unit(column)[1]
         if scaled := multiple(unit):
             numbers.values *= scaled[0]
-            numbers.tally[f"converted from {unit} to {scaled[1]}"] += int(np.isfinite(numbers.values).sum())
+            numbers.mark(np.isfinite(numbers.values), f"converted from {unit} to {scaled[1]}")
             name, unit = name.replace(str(unit), scaled[1]), scaled[1]
         if declared:
             described = replace(declared, name=name, unit=declared.unit or unit)
@@ -127,4 +127,4 @@ def _to_one_unit(numbers: Numbers, cells: pd.Series, place: str) -> None:
             )
         numbers.values[rows] *= factor
         numbers.limits[rows] *= factor
-        numbers.tally[f"converted from {other} to {numbers.unit}"] += int(rows.sum())
+        numbers.mark(rows, f"converted from {other} to {numbers.unit}")

@@ -36,7 +36,7 @@ PLAIN_FLAGS = Flags(
     invalid=f"{REJECTION}|{OUT_OF_SERVICE}|missing|no ?data",
     below=NOT_DETECTED.pattern.removeprefix("(?i)"),
     at_limit="<=?|≤",
-    valid="|=|-|ok|v( .*)?|v[aá]lid(ated|[eoaé])?|good|verified|ratified|provisional|gültig|ważn[yae]",
+    valid="|=|-|ok|v( .*)?|v[aá]lid(ated|a[td]o|[eoaé])?|good|verified|ratified|provisional|gültig|ważn[yae]",
 )
 REMARKS = Flags(invalid=REJECTION)
 

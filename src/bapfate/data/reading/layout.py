@@ -23,7 +23,7 @@ NUMBER = re.compile(r"<?\s*[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 TIME_WORD = re.compile(
     r".*(date|time|datum|fecha).*|(data|czas|zeit)(poboru|pomiaru|od|do)?|start|begin|from|day|month|year|yr|rok"
     r"|jahr|monat|miesiac|godina|mesec|okres|zeitraum|датум"
-    r"|yyyymmdd.*|period|年月日時?|日付|日時|日期|时间|дата"
+    r"|yyyy(mm.*)?|aaaamm.*|period|年月日時?|日付|日時|日期|时间|дата"
 )
 LIMIT_WORD = r"lod|loq|mdl|dl|(method)?detectionlimit|limitof(detection|quantification)|reportinglimit"
 SAMPLE_ROWS = 60

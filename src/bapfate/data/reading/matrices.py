@@ -66,6 +66,9 @@ def with_stations_down(table: Table, roles: Roles) -> Table | None:
     title = next(filter(recognise, _titles(table)), None)
     if title is None or table.station or table.declared or not all(map(_may_be_station, stations)):
         return None
+    # A legend explains a column, and names no substance for them all.
+    if any(re.search(rf"(?<!\w){re.escape(own)} *[:=]", title) for own in stations):
+        return None
     name, unit = split_unit(title)
     if len(units := {table.units.get(station, unit) for station in stations}) > 1:
         return None

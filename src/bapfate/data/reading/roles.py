@@ -15,17 +15,17 @@ from bapfate.data.reading.time_columns import calendar_part
 from bapfate.data.settings import DataSettings, listed
 
 _CODE = "(code?|codice|codigo|codi|kod|id|no|nr|num(ber|mer|ero)?)"
-_NAME = "(name|nome?|nombre|nazwa|naziv|nazev|naam)"
+_NAME = "(name|nome?|nombre|nazwa|naziv|nazev|naam|denominazione|descr(izione)?)"
 _OF = "(de|del|della|dela|di|du|der)?"
 STATION_WORD = (
-    "(stations?|stn|site|stacj[ai]|(merna)?stanic[ae]|postaja|estacion?|estacao|stazione|centralina|statie|istasyon"
+    "(stations?|stn|site|stacj[ai]|(merna)?stanic[ae]|postaja|estacion?|estacao|staz(ione)?|centralina|statie|istasyon"
     "|mernomesto|standort|mess(stellen?|stations?|ort)|meetpunt|lokalita|станица|станция|地点|測定局|站点|測站|측정소)"
 )
 _PLACE = f"({STATION_WORD}|location)"
 _MEASURAND = (
     "((air)?pollutant|param(eter|etro?|etre|etar)?|variable|analyte?|compound|componente?|substance|species?"
     "|wskaznik|komponente|(schad)?stoff|messgrosse|zanieczyszczenie|substancja|polutant|polluant|inquinante"
-    "|contaminante?|poluente|magnitud|latka|stof|вещество|項目|測項)"
+    "|contaminante?|poluente|magnitud|latka|velicina|stof|вещество|項目|測項)"
 )
 # In order of preference.
 _STATION = (
@@ -49,7 +49,7 @@ _COMPANIONS = {
     "flags": "(quality|qa|qc|data|lab)?(flags?|status|qualifiers?)|sign|qa|qc|qaqc|quality|qualite|stato"
     f"|(is|in|un)?({VALID_WORD})|{BELOW_WORD}",
     "units": "units?(ofmeasure(ment)?)?|jednostka|jednotka|einheit|eenheid|jedinica|unite(demesure)?"
-    "|unita(dimisura)?|unidad(es)?|unitats",
+    "|unita(dimisura)?|unidad(es)?|unitats|(?<!\\w)um$|descrunmisura",
     "limits": LIMIT_WORD,
 }
 _OF_ANY_VALUE = f"{VALUE[0]}|sample|filter|record|row|data|name|code|validation|{_COMPANIONS['flags']}"
@@ -139,7 +139,7 @@ def station_column(table: Table, names: Sequence[str], settings: DataSettings) -
 def is_row_number(name: str, values: np.ndarray) -> bool:
     """Told by the values, since "NO" is nitric oxide in one file and "No" a row number in the next."""
     quantity = recognise(name)
-    if (quantity and quantity.name != "no") or len(values) < 3 or (values % 1 != 0).any():
+    if (quantity and quantity.name != "no") or split_unit(name)[1] or len(values) < 3 or (values % 1).any():
         return False
     counts_up = (np.abs(np.diff(values)) == 1).mean() > 0.9 and np.ptp(values) > min(len(values) - 2, 30)
     is_shuffled = len(values) >= 20 and np.ptp(values) + 1 == len(values) == len(np.unique(values))

@@ -209,7 +209,13 @@ def _as_written(reading: _Reading, rows: Rows, names: Mapping[str, str]) -> Part
         columns=columns,
         name=table.sheet.name,
         notes=(*table.notes, *periods.notes, *(f"{shortlist(own)}: {note}" for note, own in remarks.items())),
-        tallies={(change, name): n for name, own in read.items() for change, n in own.tally.items() if n},
+        tallies={
+            (change, name, str(place)): int(count)
+            for name, own in read.items()
+            for change, marked in own.changed.items()
+            for place, count in station[marked].value_counts().items()
+            if count
+        },
         coordinates=_coordinates(reading, described, station[firsts]),
         sites=sites_in(described, station[firsts]),
         place=table.place,

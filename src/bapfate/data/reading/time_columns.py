@@ -28,11 +28,12 @@ from bapfate.data.settings import DataSettings, listed
 from bapfate.data.vocabulary import CONCENTRATION
 
 _START = re.compile(
-    r".*(start|begin|anfang|poczat|rozpocz|pocet|debut|ini[cz]i).*|from.*|.*from|(dat(a|um))?(od|von)|(date|time)on"
+    r".*(start|begin|anfang|poczat|rozpocz|pocet|debut|ini[cz]i).*|from.*|.*from|(date|time)on"
+    r"|(dat(a|e|um)|fecha)?(od|von|van|dal|du|desde)"
 )
 _END = re.compile(
-    r"(?!.*(calend|weekend)).*(end|stop|finish|fin(e|al)?$|koniec|konc[aeo]|zakoncz|kraj|zavrs).*"
-    r"|to(date|time)?|(date|time)(to|off)|until|(dat(a|um))?(do|bis)"
+    r"(?!.*(calend|weekend)).*(end|stop|fin|koniec|konc[aeo]|zakoncz|kraj|zavrs).*"
+    r"|to(date|time)?|(date|time)(to|off)|until|(dat(a|e|um)|fecha)?(do|bis|tot|al|au|hasta)|.*eind.*"
 )
 _OTHER_TIME = re.compile(
     r".*(anal[yi]|receiv|report|extra[ck]t|change|updat|creat|result|eingang|bericht|przyjec|prijem"

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -88,17 +88,20 @@ class Numbers:
     unit: str | None = None
     notes: list[str] = field(default_factory=list)
     """Each to follow the column's name and a colon."""
-    tally: Counter[str] = field(default_factory=Counter)
-    """The number of values that met with each routine change."""
+    changed: dict[str, np.ndarray] = field(default_factory=dict)
+    """Marks the values that met with each routine change."""
     limits: np.ndarray = field(init=False)
     """The detection limit of each value that is below it, where known."""
 
     def __post_init__(self) -> None:
         self.limits = np.where(self.below, 2 * self.values, np.nan)
 
+    def mark(self, rows: np.ndarray, change: str) -> None:
+        self.changed[change] = rows | self.changed.get(change, False)
+
     def drop(self, rows: np.ndarray, change: str) -> None:
         if rows.any():
-            self.tally[change] += int((rows & (self.below | ~np.isnan(self.values))).sum())
+            self.mark(rows & (self.below | ~np.isnan(self.values)), change)
             self.values[rows], self.below[rows] = np.nan, False
 
 
@@ -149,11 +152,11 @@ def _plain_numbers(cells: pd.Series, spelling: Spelling) -> np.ndarray | None:
 def _one_by_one(cells: pd.Series, spelling: Spelling, least_share: float) -> Numbers | None:
     codes, distinct = pd.factorize(cells)
     texts = [unicodedata.normalize("NFKC", cell).replace("−", "-").strip() for cell in distinct.tolist()]
-    texts, tally = _without_marks(texts, codes, spelling)
+    texts, changed = _without_marks(texts, codes, spelling)
     if coded := _coded(texts, str(cells.name)):
         if (strays := np.isinf(coded.values)).any():
             refuse_cell(cells, strays[codes], spelling.place, f"is not a compass point. {REMEDY}")
-        return Numbers(coded.values[codes], coded.below[codes], coded.unit, coded.notes, tally)
+        return Numbers(coded.values[codes], coded.below[codes], coded.unit, coded.notes, changed)
     doubts = _readings_in_doubt(decimal_marks(texts), spelling)
     read = [_read_cell(text, doubts) for text in texts]
     values, kinds = (np.array([cell[position] for cell in read])[codes] for position in (0, 1))
@@ -183,24 +186,27 @@ def _one_by_one(cells: pd.Series, spelling: Spelling, least_share: float) -> Num
         refuse_cell(
             cells, others[codes], spelling.place, f"is not in {unit} like the cells above. Convert it."
         )
-    tally["above the range and taken as its upper end"] = int((kinds == Cell.ABOVE).sum())
-    return Numbers(values, kinds == Cell.BELOW, unit, tally=tally)
+    changed["above the range and taken as its upper end"] = kinds == Cell.ABOVE
+    return Numbers(values, kinds == Cell.BELOW, unit, changed=changed)
 
 
-def _without_marks(texts: list[str], codes: np.ndarray, spelling: Spelling) -> tuple[list[str], Counter[str]]:
+def _without_marks(
+    texts: list[str], codes: np.ndarray, spelling: Spelling
+) -> tuple[list[str], dict[str, np.ndarray]]:
     """Empties the cells that say that they have no valid value. A mark's meaning differs between networks."""
-    bare, tally, counts = [], Counter[str](), np.bincount(codes).tolist()
-    for text, count in zip(texts, counts, strict=True):
+    bare, changes = [], defaultdict(list)
+    for code, text in enumerate(texts):
         marked = _MARKED.fullmatch(text)
         if text.casefold() in spelling.missing:
             text = ""
         elif _REJECTED.fullmatch(text) or (marked and marked[2] in spelling.missing):
-            text, tally[FLAGGED] = "", tally[FLAGGED] + count
+            text = ""
+            changes[FLAGGED].append(code)
         elif marked and spelling.has_estimates:
             text = marked[1]
-            tally[f"marked {marked[2]} and kept"] += count
+            changes[f"marked {marked[2]} and kept"].append(code)
         bare.append(text)
-    return bare, tally
+    return bare, {change: np.isin(codes, own) for change, own in changes.items()}
 
 
 def _readings_in_doubt(own_marks: frozenset[str], spelling: Spelling) -> dict[str, str | None]:

@@ -19,7 +19,7 @@ from bapfate.study import Study
 FEW_SAMPLES = 200
 MUCH_CENSORING = 0.15
 WORTH_SAYING = 0.05
-"""The share of a column's results below the detection limit."""
+"""The share of a column's results below the detection limit, or of an annual mean that a slip would add."""
 
 
 def title(samples: Samples) -> str:
@@ -101,7 +101,7 @@ def _set_aside(samples: Samples, names: Names) -> list[Finding]:
     told = _told(first, samples, names)
     others = f" So {'was' if len(aside) == 2 else 'were'} {len(aside) - 1:,} more." * (len(aside) > 1)
     answer = f"{told} was set aside as probably wrong.{others}"
-    if first.annual_mean > 0:
+    if abs(first.annual_mean_with_it - first.annual_mean) > WORTH_SAYING * first.annual_mean:
         with_it, without = amount(first.annual_mean_with_it, names.unit), wording.number(first.annual_mean)
         answer += f" With it, the mean of {first.start!s:.4} would be {with_it}, not {without}."
     return [
@@ -114,8 +114,8 @@ def _set_aside(samples: Samples, names: Names) -> list[Finding]:
 
 
 def _told(suspect: Suspect, samples: Samples, names: Names) -> str:
-    when = wording.period(suspect.start, suspect.end)
-    place = f" at {suspect.station}" * (len(samples.stations) > 1)
+    when, shown = wording.period(suspect.start, suspect.end), station_names(samples.sites, samples.stations)
+    place = f" at {shown.get(suspect.station, suspect.station)}" * (len(shown) > 1)
     if suspect.action == "date set aside":
         return f"A row dated {when}{place}"
     if suspect.action == "stretch set aside":
