@@ -31,7 +31,8 @@ def surveyed():
 def test_measured_stations_are_ranked_and_counted_by_their_latest_year(surveyed):
     network, truth = surveyed
     assert network.summary()["network"]["worst"] == list(truth.nlargest(5).index)
-    assert network.counts == {"judged": 18, "above": (truth > 1).sum(), "undecided": 0}
+    counts = network.summary()["network"]
+    assert (counts["judged"], counts["above"], counts["undecided"]) == (18, (truth > 1).sum(), 0)
 
 
 def test_estimates_are_marked_and_get_no_rank_or_verdict(surveyed):
@@ -64,7 +65,11 @@ def test_a_winter_campaign_does_not_outrank_whole_years():
 def test_a_network_of_campaigns_is_ranked_by_its_samples():
     samples, _ = simulated_network(towns=4, unmeasured=0, weeks=12)
     network = survey_network(samples, describe(samples))
-    assert (network.ranked_by, len(network.ranked), network.counts["judged"]) == ("part of a year", 4, 0)
+    assert (network.ranked_by, len(network.ranked), network.summary()["network"]["judged"]) == (
+        "part of a year",
+        4,
+        0,
+    )
     assert network.likeness is None
 
 

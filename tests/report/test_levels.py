@@ -39,9 +39,10 @@ def town():
         (days_of(0.5).take(np.arange(400)), f"0.500\xa0ng/m³ in 2018, not above the {TARGET}."),
         (days_of(1.0001), f"1.00\xa0ng/m³ in 2019, not above the {TARGET}."),
         (days_of(np.repeat([0.5, 2], 365)), f"in 2019, above the {TARGET}. It was above in 1 of 2 years"),
-        (days_of(1.2), f"above the {TARGET} unless rounded."),
+        (days_of(1.2), f"above the {TARGET} (but not once rounded)."),
         (halved(days_of(0.6), True), f"(95% interval 0 to 1.20), too close to call against the {TARGET}"),
-        (halved(days_of(0.6), True), "perhaps in 2. Too many results are below"),
+        (halved(days_of(0.6), True), "open in 2 of 2 years. Too many results are below"),
+        (days_of(3.0).take(np.arange(0, 365, 20)), "The few samples point to 3.00\xa0ng/m³ in 2018"),
         # Above 1, and not surely cleared by rounding.
         (halved(days_of(np.tile([1.0, 2.6], 365)), [True, False] * 365), f"2.30), above the {TARGET}."),
     ],
@@ -84,7 +85,7 @@ def test_the_first_screen_gives_the_change_and_the_cut(town):
         f"fell by {-study.normalisation.step.normalised:.0f}% from 1 Jan 2021"
         in found["Did the measure work?"]
     )
-    assert f"by {study.outlook.stations.loc[0, 'cut_needed']:.0%} would meet" in found["What will it take?"]
+    assert f"must fall by {study.outlook.stations.loc[0, 'cut_needed']:.0%} (" in found["What will it take?"]
 
 
 @pytest.mark.parametrize("stations", [1, 21])

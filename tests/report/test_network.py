@@ -26,7 +26,10 @@ def test_the_first_screen_names_the_worst_and_counts_those_above(network):
     study, truth = network
     answer = answers(study)["Where is it worst?"]
     assert answer.startswith(f"B[a]P is highest at Town {int(truth.idxmax()[1:])} (")
-    assert f"{(truth > 1).sum()} of 30 stations were above the EU target value" in answer
+    assert (
+        f"{(truth > 1).sum()} of 30 stations were above the EU target value"
+        in answers(study)["How high is it?"]
+    )
 
 
 def test_estimates_are_marked_in_every_figure_and_in_the_table(network):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bapfate.data.samples import DAY, Samples
 from bapfate.data.seasons import YEAR_DAYS
+from bapfate.stats.calendar import annual_waves
 
 MONDAY = np.datetime64("1970-01-05")
 FEWEST_SHARED = 20
@@ -53,10 +54,7 @@ def _departures(samples: Samples, days: float) -> pd.DataFrame:
     means = pd.Series(samples.observed).groupby([period, samples.station]).mean().unstack()
     logs = np.log(means.where(means > 0)).rename(columns=str)
     logs = logs.loc[:, (logs.count() >= 2 * FEWEST_SHARED) & (logs.nunique() > 1)]
-    angle = 2 * np.pi * logs.index.to_numpy() * days / YEAR_DAYS
-    cycle = np.column_stack(
-        [np.ones(len(logs)), *(wave(k * angle) for k in (1, 2) for wave in (np.sin, np.cos))]
-    )
+    cycle = np.column_stack([np.ones(len(logs)), annual_waves(logs.index.to_numpy() * days)])
     values = logs.to_numpy(copy=True)
     for own in values.T:
         known = ~np.isnan(own)

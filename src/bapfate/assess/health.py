@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from bapfate.data.names import conversion
-from bapfate.data.quantities import FAMILIES, PAHS
 from bapfate.data.samples import Column, Samples
+from bapfate.data.vocabulary import FAMILIES, PAHS
 from bapfate.stats.calendar import epoch_days, missing_season
 from bapfate.stats.jackknife import ratio_of_sums
 

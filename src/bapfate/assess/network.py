@@ -41,16 +41,6 @@ class Network(Displayed):
     def ranked(self) -> pd.DataFrame:
         return self.stations[self.stations["rank"].notna()]
 
-    @property
-    def counts(self) -> dict[str, int]:
-        """Of stations, by their latest year with a verdict."""
-        verdicts = self.stations["verdict"]
-        return {
-            "judged": int((verdicts != NO_VERDICT).sum()),
-            "above": int((verdicts == ABOVE).sum()),
-            "undecided": int((verdicts == UNDECIDED).sum()),
-        }
-
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"network": self.stations}
 
@@ -69,8 +59,16 @@ class Network(Displayed):
         return {"network.geojson": text} if features else {}
 
     def summary(self) -> dict[str, Any]:
-        worst = self.ranked["station"].head(5).tolist()
-        return {"network": {"stations": len(self.stations), "worst": worst, **self.counts}}
+        verdicts = self.stations["verdict"]
+        return {
+            "network": {
+                "stations": len(self.stations),
+                "worst": self.ranked["station"].head(5).tolist(),
+                "judged": int((verdicts != NO_VERDICT).sum()),
+                "above": int((verdicts == ABOVE).sum()),
+                "undecided": int((verdicts == UNDECIDED).sum()),
+            }
+        }
 
 
 def survey_network(

@@ -1,13 +1,17 @@
 """A station at today's level, under each year's weather."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from bapfate.data.seasons import YEAR_DAYS
+from bapfate.data.samples import Samples
+from bapfate.data.seasons import YEAR_DAYS, in_months
+from bapfate.describe.non_detects import with_bounds
 from bapfate.stats.calendar import SEASON_MONTHS, missing_season
 from bapfate.stats.jackknife import FEWEST_DEGREES, Spread, ratio_of_sums
+from bapfate.stats.regression import NOTHING
 from bapfate.stats.seasonal_fit import Design
 from bapfate.stats.timeline import Timeline, month_edges
 
@@ -26,6 +30,8 @@ class Today:
     usual: np.ndarray
     """The annual mean under all the weather on record."""
     summer: np.ndarray
+    weather_effect: float
+    """What the weather of those twelve months did to their mean, as a factor."""
     by_weather: dict[int, np.ndarray]
     """The annual mean under the weather of each year on record."""
     wander: Spread
@@ -35,6 +41,10 @@ class Today:
     def heating_share(self) -> Spread:
         """What the year has beyond its summer level."""
         return Spread.of(1 - self.summer / self.usual)
+
+    def scaled(self, year: float, summer: float) -> Self:
+        by_weather = {one: year * levels for one, levels in self.by_weather.items()}
+        return replace(self, usual=year * self.usual, summer=summer * self.summer, by_weather=by_weather)
 
     def chance_below(self, level: float) -> float:
         """In a coming year, whose weather is that of any year on record."""
@@ -68,9 +78,26 @@ def today_at(design: Design, cold_months: Sequence[int]) -> Today | None:
         edges=edges,
         usual=usual,
         summer=_summer(line, last, edges, cold_months),
+        weather_effect=float(expected[0] @ design.shares(in_year[:, whole[0]]) / usual[0]),
         by_weather={year: expected @ design.shares(line.year == year) for year in _weather_years(design)},
         wander=_wander(fit.effects[0, whole], Spread.of(np.log(usual))),
     )
+
+
+def extremes(today: Today, samples: Samples, cold_months: Sequence[int]) -> list[Today]:
+    """The station with today's non-detects at 0, and at their limits. Empty if it has none."""
+    bounds = with_bounds(samples).mul(samples.days, axis=0)
+    is_today = (samples.end > today.start) & (samples.start < today.end)
+    year = bounds[is_today].sum()
+    if not year["censored_share"] or year["mean"] <= 0:
+        return []
+    summer = bounds[is_today & in_months(samples, summer_months(cold_months))].sum()
+    return [
+        today.scaled(
+            max(year[end] / year["mean"], NOTHING), summer[end] / summer["mean"] if summer["mean"] > 0 else 1
+        )
+        for end in ("lower", "upper")
+    ]
 
 
 def summer_months(cold_months: Sequence[int]) -> list[int]:

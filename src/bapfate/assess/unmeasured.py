@@ -43,6 +43,10 @@ class BlindScore:
     """Of a straight line on the pollutant's annual mean."""
     log_rmse: float
     coverage: float
+    years_not_above: int
+    """The standard, as measured."""
+    false_alarms: int
+    """Those of them that were called very likely above it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,8 +227,18 @@ def _score(blind: pd.DataFrame) -> BlindScore:
     errors = blind[["estimate", "network_mean", "line"]].sub(observed, axis=0)
     errors["log"] = np.log(blind["estimate"] / observed)
     rmse, mean_rmse, line_rmse, log_rmse = np.sqrt((errors**2).mean()).tolist()
-    coverage = float(observed.between(blind["lower"], blind["upper"]).mean())
-    return BlindScore(blind["town"].nunique(), len(blind), rmse, mean_rmse, line_rmse, log_rmse, coverage)
+    clean = blind[observed <= blind["level"]]
+    return BlindScore(
+        towns=blind["town"].nunique(),
+        station_years=len(blind),
+        rmse=rmse,
+        mean_rmse=mean_rmse,
+        line_rmse=line_rmse,
+        log_rmse=log_rmse,
+        coverage=float(observed.between(blind["lower"], blind["upper"]).mean()),
+        years_not_above=len(clean),
+        false_alarms=int((clean["chance_above"] >= LIKELY).sum()),
+    )
 
 
 def _beats_the_mean(blind: pd.DataFrame, rng: np.random.Generator) -> bool:

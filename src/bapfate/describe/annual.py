@@ -7,6 +7,7 @@ import pandas as pd
 
 from bapfate.data.samples import Samples
 from bapfate.describe.filling import whole_year_means
+from bapfate.describe.non_detects import with_bounds
 from bapfate.describe.standards import coverage_classes
 from bapfate.describe.statistics import pieces
 from bapfate.stats.calendar import missing_season
@@ -20,7 +21,7 @@ def annual_means(samples: Samples, min_coverage: float) -> pd.DataFrame:
     by = [parts["station"], parts["year"]]
     days = parts["days"].groupby(by).sum()
     months = parts["month"].groupby(by).unique()
-    weighted = _with_bounds(samples).iloc[parts["row"]].reset_index(drop=True).mul(parts["days"], axis=0)
+    weighted = with_bounds(samples).iloc[parts["row"]].reset_index(drop=True).mul(parts["days"], axis=0)
     table = weighted.groupby(by).sum().div(days, axis=0).reset_index().astype({"station": str})
     table.insert(2, "samples", parts.groupby(by)["row"].nunique().to_numpy())
     table["coverage"] = np.minimum(days.to_numpy() / (365 + table["year"].map(calendar.isleap)), 1)
@@ -31,27 +32,11 @@ def annual_means(samples: Samples, min_coverage: float) -> pd.DataFrame:
         for coverage, gap in zip(table["coverage"], missing, strict=True)
     ]
     table = table.assign(judged=[not reason for reason in reasons], reason=reasons)
-    table[ESTIMATE] = _estimates(samples, table, uneven=np.array([bool(gap) for gap in missing]))
-    return table.assign(coverage_class=coverage_classes(table["coverage"], samples.columns[samples.target]))
-
-
-def _with_bounds(samples: Samples) -> pd.DataFrame:
-    """A non-detect may be anything from 0 to its limit. A number that was measured below the limit stands."""
-    observed = samples.observed
-    censored = np.asarray(samples.censored.get(samples.target, np.zeros(len(samples), bool)))
-    limit = np.asarray(samples.limits.get(samples.target, np.full(len(samples), np.nan)))
-    detected = observed[~censored & (observed > 0)]
-    # Where a non-detect was entered as 0, its limit is no higher than the least detected value.
-    limit = np.where(np.isnan(limit) & (observed <= 0), detected.min() if len(detected) else 0.0, limit)
-    stands_in = censored & ((observed <= 0) | np.isclose(2 * observed, limit, atol=0, rtol=0.01))
-    return pd.DataFrame(
-        {
-            "mean": observed,
-            "lower": np.where(censored, np.minimum(observed, 0), observed),
-            "upper": np.where(stands_in, limit, observed),
-            "censored_share": censored.astype(float),
-        }
-    )
+    uneven = np.array([bool(gap) for gap in missing])
+    table[ESTIMATE] = _estimates(samples, table, uneven)
+    # The directive's classes are for samples that are spread over the year.
+    spread = table["coverage"].mask(uneven, 0)
+    return table.assign(coverage_class=coverage_classes(spread, samples.columns[samples.target]))
 
 
 def _estimates(samples: Samples, table: pd.DataFrame, uneven: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from bapfate.data.samples import Column, Samples
 from bapfate.data.seasons import default_cold_months, is_cold_season
 from bapfate.describe.annual import annual_means
 from bapfate.describe.filling import filling_predictors
+from bapfate.describe.non_detects import with_bounds
 from bapfate.describe.standards import (
     NO_VERDICT,
     Assessment,
@@ -30,6 +31,8 @@ from bapfate.display import Displayed
 from bapfate.errors import require_choice
 from bapfate.settings import Settings, Share
 
+LEAST_CONTRAST = 1.1
+"""Means that differ by a smaller factor are called alike."""
 IN_PM10 = ("bap", "as", "cd", "ni")
 OTHER_FRACTION = re.compile(r"pm\W?(2\W?5|1(?!\d))|tsp|air\W?aerosol", re.IGNORECASE)
 
@@ -52,6 +55,17 @@ class DescribeSettings(Settings):
             )
 
 
+@dataclass(frozen=True)
+class Contrast:
+    """The target in one season against the other."""
+
+    higher: str | None
+    """Either "cold" or "warm"; None if they are alike."""
+    times: float
+    is_least: bool
+    """Non-detects leave the ratio open, and `times` is the least that it can be."""
+
+
 @dataclass(frozen=True, eq=False)
 class Description(Displayed):
     """docs/results.md lists the tables' columns."""
@@ -63,6 +77,10 @@ class Description(Displayed):
     """Those that apply to the target."""
     other_fraction: bool
     """The standards are for the content of PM10, and the target's name speaks of other particles."""
+    unit_unusable: bool
+    """The target has standards, but no unit in which they could be applied."""
+    contrast: Contrast | None
+    """None without a whole year, since the seasons are then not fairly sampled."""
     annual: pd.DataFrame
     filled_from: tuple[str, ...]
     """The predictors that help to fill unsampled days."""
@@ -126,8 +144,10 @@ def describe(
     whole = pd.DataFrame({"row": np.arange(len(samples)), "station": samples.station, "days": samples.days})
     whole["season"] = np.where(is_cold_season(samples, months), "cold", "warm")
     annual = annual_means(samples, settings.min_coverage)
-    standards, notes = _applicable_standards(samples, settings, judged=annual["judged"].any())
     target = samples.columns[samples.target]
+    countries = [samples.countries.get(station, "") for station in samples.stations]
+    on_record = standards_for(target, settings.standards, countries)
+    standards = tuple(one for one in on_record if conversion(target.unit, one.unit))
     assessment = assessment_for(target.quantity)
     if assessment and assessment.threshold.authority not in {standard.authority for standard in standards}:
         assessment = None
@@ -137,6 +157,8 @@ def describe(
         cold_months=months,
         standards=standards,
         other_fraction=_is_other_fraction(target),
+        unit_unusable=bool(on_record) and not standards,
+        contrast=_contrast(samples, whole["season"]) if annual["judged"].any() else None,
         annual=annual,
         filled_from=filling_predictors(samples),
         verdicts=judge(annual, standards, target),
@@ -148,27 +170,22 @@ def describe(
         seasons=_seasons(samples, statistics_by_station(samples, names, whole, "season")),
         stations=_stations(samples, whole),
         wind=by_wind(samples),
-        notes=notes,
+        notes=_notes(target, on_record, judged=annual["judged"].any()) if settings.standards != () else (),
     )
 
 
-def _applicable_standards(
-    samples: Samples, settings: DescribeSettings, *, judged: bool
-) -> tuple[tuple[Standard, ...], tuple[str, ...]]:
-    column = samples.columns[samples.target]
-    countries = [samples.countries.get(station, "") for station in samples.stations]
-    standards = standards_for(column, settings.standards, countries)
-    if not standards:
-        return (), (f"No annual standard is on record for {column.name}.",) * (settings.standards != ())
-    if conversion(column.unit, standards[0].unit) is None:
+def _notes(column: Column, on_record: Sequence[Standard], *, judged: bool) -> tuple[str, ...]:
+    if not on_record:
+        return (f"No annual standard is on record for {column.name}.",)
+    if conversion(column.unit, on_record[0].unit) is None:
         problem = f"is in {column.unit}, not in mass per volume" if column.unit else "has no known unit"
-        return (), (f"No standard is applied, since {column.name} {problem}; data.units declares one.",)
+        return (f"No standard is applied, since {column.name} {problem}; data.units declares one.",)
     notes = []
     if column.unit_assumed and judged:
         notes.append(f"The verdicts hold only if {column.name} is in {column.unit}; no unit is stated.")
     if _is_other_fraction(column):
         notes.append(f"The standards are for the content of PM10, and {column.name} is another fraction.")
-    return standards, tuple(notes)
+    return tuple(notes)
 
 
 def _is_other_fraction(column: Column) -> bool:
@@ -182,6 +199,18 @@ def _latest(annual: pd.DataFrame, standards: Sequence[Standard], unit: str) -> p
     return latest
 
 
+def _contrast(samples: Samples, season: pd.Series) -> Contrast | None:
+    totals = with_bounds(samples).assign(days=1).mul(samples.days, axis=0).groupby(season).sum()
+    means = totals.div(totals["days"], axis=0).sort_values("mean")
+    low, high = means.iloc[0], means.iloc[-1]
+    if len(means) < 2 or low["mean"] <= 0 or samples.columns[samples.target].kind == "weather":
+        return None
+    times, least = float(high["mean"]) / float(low["mean"]), float(high["lower"]) / float(low["upper"])
+    is_least = times > LEAST_CONTRAST * least
+    times = least if is_least else times
+    return Contrast(str(high.name) if times >= LEAST_CONTRAST else None, times, is_least)
+
+
 def _seasons(samples: Samples, long: pd.DataFrame) -> pd.DataFrame:
     """Warm beside cold, as in the second paper's Tables A1 and A2."""
     keys = ["station", "variable", "unit"]
@@ -191,9 +220,8 @@ def _seasons(samples: Samples, long: pd.DataFrame) -> pd.DataFrame:
         table = table.join(half.add_prefix(f"{season}_"), on=keys[:2])
         table[f"{season}_samples"] = table[f"{season}_samples"].fillna(0).astype(int)
     # A ratio needs a true zero, which temperatures and the like lack.
-    amounts = [
-        name == samples.target or samples.columns[name].kind == "pollutant" for name in table["variable"]
-    ]
+    kinds = ((name, samples.columns[name].kind) for name in table["variable"])
+    amounts = [kind == "pollutant" or (name, kind) == (samples.target, "other") for name, kind in kinds]
     positive = (table["warm_mean"] > 0) & (table["cold_mean"] > 0)
     table["ratio"] = (table["cold_mean"] / table["warm_mean"]).where(positive & np.array(amounts))
     table["difference"] = table["cold_mean"] - table["warm_mean"]

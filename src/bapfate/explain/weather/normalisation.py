@@ -9,6 +9,7 @@ import pandas as pd
 
 from bapfate.data.names import counted, find_name, shortlist
 from bapfate.data.samples import Samples
+from bapfate.describe.non_detects import at_one_limit
 from bapfate.display import Displayed
 from bapfate.errors import require
 from bapfate.explain.settings import ExplainSettings
@@ -16,6 +17,7 @@ from bapfate.explain.weather.changes import Change, block_edges, pooled, theil_s
 from bapfate.explain.weather.intervention import Intervention, intervention_at
 from bapfate.explain.weather.usual_weather import MonthlyCourse, annual_table, course_of
 from bapfate.stats.calendar import day_number, epoch_days, has_two_years
+from bapfate.stats.jackknife import CONFIDENCE
 from bapfate.stats.seasonal_fit import Design, design_of
 from bapfate.stats.timeline import month_edges, rows_by_station, timelines
 
@@ -45,12 +47,25 @@ class Normalisation(Displayed):
     intervention: Intervention | None
     resampled: tuple[str, ...]
     """The weather that was allowed for."""
+    at_one_limit: bool
+    """Whether low results were raised or lowered to half of their station's highest detection limit."""
     notes: tuple[str, ...]
 
     @property
     def step(self) -> Change | None:
         """From before `explain.change_date` to after it."""
         return self.intervention.step if self.intervention else None
+
+    @property
+    def trending(self) -> pd.DataFrame:
+        """The rows of `stations` that make up `trend`."""
+        own = self.stations.dropna(subset="trend_verdict")
+        return own[~own["control"]] if "control" in own else own
+
+    @property
+    def falling_by_chance(self) -> int:
+        """How many of those would seem to fall, and as many to rise, if none did."""
+        return round((1 - CONFIDENCE) / 2 * len(self.trending))
 
     @property
     def changes(self) -> dict[str, Change]:
@@ -108,11 +123,12 @@ def check_change(samples: Samples, settings: ExplainSettings) -> None:
 def normalise(samples: Samples, settings: ExplainSettings) -> Normalisation:
     check_change(samples, settings)
     weather, names = weather_predictors(samples, settings), _control_names(samples, settings)
-    designs = _designs(samples, weather)
+    evened = at_one_limit(samples)
+    designs = _designs(evened, weather)
     treated = [design for station, design in designs.items() if station not in names]
     controls = [designs[name] for name in names if name in designs]
     if samples.neighbours and (outside := [name for name in names if name not in designs]):
-        others = samples.neighbours.take(samples.neighbours.station.isin(outside))
+        others = at_one_limit(samples.neighbours.take(samples.neighbours.station.isin(outside)))
         controls += _designs(others, [name for name in weather if name in others.values]).values()
     rows = rows_by_station(samples)
     long = [station for station, own in rows.items() if has_two_years(samples.take(own))]
@@ -121,6 +137,7 @@ def normalise(samples: Samples, settings: ExplainSettings) -> Normalisation:
     trend, stations = _trends([designs[station] for station in long], names)
     if measure:
         stations = stations.merge(measure.stations, "outer", "station")
+    if moment is not None:
         stations["control"] = stations["station"].isin(names)
     series, course = _courses(samples, treated, controls, measure, settings.weather_window_days)
     return Normalisation(
@@ -131,6 +148,7 @@ def normalise(samples: Samples, settings: ExplainSettings) -> Normalisation:
         stations=stations,
         intervention=measure,
         resampled=weather,
+        at_one_limit=evened is not samples,
         notes=_notes(settings, weather, names, len(designs) - len(long), trend, measure),
     )
 
@@ -198,7 +216,7 @@ def _notes(
     notes = []
     if not weather:
         notes.append(
-            "No predictor is known to be weather, so none was allowed for; name them in explain.weather."
+            "No weather was allowed for. If the files have some, name its columns in explain.weather."
         )
     if trend and short:
         notes.append(f"The trend leaves out {counted(short, 'station')} with under two years of samples.")

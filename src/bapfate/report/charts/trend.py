@@ -11,7 +11,9 @@ LONGEST_BRIDGE = pd.Timedelta(days=125)
 """The line is broken where a season or more has no sample."""
 
 
-def draw_normalised(figure: Figure, table: pd.DataFrame, *, label: str, change: np.datetime64 | None) -> None:
+def draw_normalised(
+    figure: Figure, table: pd.DataFrame, *, label: str, has_weather: bool, change: np.datetime64 | None
+) -> None:
     """On scales of their own, since the seasons' swings dwarf what is left without them."""
     observed, normalised = figure.subplots(2, sharex=True, height_ratios=(2, 3))
     for is_control, rows in table.groupby("control"):
@@ -26,7 +28,7 @@ def draw_normalised(figure: Figure, table: pd.DataFrame, *, label: str, change: 
         (observed, "Monthly means, as measured", table["observed"].max()),
         (
             normalised,
-            "Under usual weather, with 95% interval",
+            f"{'Under usual weather' if has_weather else 'Without the seasons'}, with 95% interval",
             min(table["upper"].max(), 2 * table["normalised"].max()),
         ),
     ):

@@ -8,7 +8,7 @@ from bapfate.data.names import counted
 from bapfate.data.samples import Samples
 from bapfate.data.stations import station_names
 from bapfate.describe import Description
-from bapfate.describe.standards import ABOVE, INSUFFICIENT, NOT_ABOVE, UNDECIDED
+from bapfate.describe.standards import ABOVE, INSUFFICIENT, NOT_ABOVE, UNDECIDED, Assessment
 from bapfate.report.blocks import Block, Chart, Details, Paragraph, Table
 from bapfate.report.charts.annual import draw_annual_means
 from bapfate.report.names import Names, opening
@@ -24,25 +24,51 @@ WEDDERBURN = (
 
 def answer(description: Description, names: Names) -> tuple[str, str]:
     """How high the target is: for the first screen, and in a line."""
-    latest, standards = description.latest, description.standards
-    if latest.empty:
-        purpose = "be set against a standard" if standards else "stand for the whole year"
-        return f"No year is sampled fully and evenly enough for its mean to {purpose}.", "No whole year."
+    if description.latest.empty:
+        return _without_verdict(description, names), "No whole year."
     if len(description.stations) > 1:
-        means = latest["estimate"]
-        level = amount(means.median(), names.unit)
-        median = f"The median station's latest annual mean of {names.target} is {level}"
-        beside = f", against the {standards[0].label}" if standards else ""
-        spread = f" The {len(means)} stations run from {number(means.min())} to {number(means.max())}."
-        return f"{median}{beside}.{spread * (len(means) > 1)}", f"{median}{beside}."
-    year = latest.iloc[0]
-    mean = f"{opening(names.target)} averaged {amount(year['estimate'], names.unit)} in {year['year']}"
-    lower, upper = number(year["estimate_lower"]), number(year["estimate_upper"])
-    interval = f" (95% interval {lower} to {upper})" * (lower != upper)
+        return (text := _at_stations(description, names)), text
+    year, standards = description.latest.iloc[0], description.standards
     against = f", {RELATION[year['verdict']]} the {standards[0].label}" if standards else ""
     if (year["verdict"], year["verdict_rounded"]) == (ABOVE, NOT_ABOVE):
-        against += " unless rounded"
-    return f"{mean}{interval}{against}.{_other_years(description)}", f"{mean}{against}."
+        against += " (but not once rounded)"
+    mean = f"{opening(names.target)} averaged {_in_year(year, names)}"
+    return f"{mean}{_interval(year)}{against}.{_other_years(description)}", f"{mean}{against}."
+
+
+def _in_year(year: pd.Series, names: Names) -> str:
+    return f"{amount(year['estimate'], names.unit)} in {year['year']}"
+
+
+def _interval(year: pd.Series) -> str:
+    lower, upper = number(year["estimate_lower"]), number(year["estimate_upper"])
+    return f" (95% interval {lower} to {upper})" * (lower != upper)
+
+
+def _without_verdict(description: Description, names: Names) -> str:
+    purpose = "be set against a standard" if description.standards else "stand for the whole year"
+    text = f"No year is sampled fully and evenly enough for its mean to {purpose}."
+    thin = description.annual.dropna(subset="estimate")
+    if len(description.stations) > 1 or thin.empty:
+        return text
+    return f"{text} The few samples point to {_in_year(thin.iloc[-1], names)}{_interval(thin.iloc[-1])}."
+
+
+def _at_stations(description: Description, names: Names) -> str:
+    latest = description.latest
+    median = amount(latest["estimate"].median(), names.unit)
+    if not description.standards:
+        return f"In its latest year, the median station averaged {median} of {names.target}."
+    above, undecided = _counts(latest["verdict"])
+    return (
+        f"In their latest year, {above or 'none'} of {counted(len(latest), 'station')} "
+        f"{'were' if above > 1 else 'was'} above the {description.standards[0].label}"
+        f"{f', and {undecided} may have been' * bool(undecided)}; the median is {median}."
+    )
+
+
+def _counts(verdicts: pd.Series) -> tuple[int, int]:
+    return int((verdicts == ABOVE).sum()), int((verdicts == UNDECIDED).sum())
 
 
 def _other_years(description: Description) -> str:
@@ -51,42 +77,53 @@ def _other_years(description: Description) -> str:
         return ""
     if not description.standards:
         return f" Annual means run from {' to '.join(map(number, judged['estimate'].agg(['min', 'max'])))}."
-    verdicts = description.verdicts.loc[description.verdicts["standard"] == description.standards[0].name]
-    above, undecided = (int((verdicts["verdict"] == verdict).sum()) for verdict in (ABOVE, UNDECIDED))
-    return (
-        f" It was above in {above} of {len(judged)} years{f', and perhaps in {undecided}' * bool(undecided)}."
-    )
+    verdicts = description.verdicts
+    above, undecided = _counts(verdicts.loc[verdicts["standard"] == description.standards[0].name, "verdict"])
+    if undecided and not above:
+        return f" Verdicts are open in {undecided} of {len(judged)} years."
+    more = f", and perhaps in {undecided} more" * bool(undecided)
+    return f" It was above in {above or 'none'} of {len(judged)} years{more}."
 
 
-def remarks(description: Description) -> list[str]:
+def remarks(description: Description, names: Names) -> list[str]:
     """What the first screen has no room for."""
     annual, several = description.annual, len(description.stations) > 1
     noun, sentences = "station-year" if several else "year", []
     if description.latest.empty:
         return []
+    if len(means := description.latest["estimate"]) > 1:
+        sentences.append(f"Stations run from {number(means.min())} to {amount(means.max(), names.unit)}.")
     if left_out := int((~annual["judged"]).sum()):
-        sentences.append(f"Sampling was too thin or uneven for a verdict in {counted(left_out, noun)}.")
-    if (rules := description.assessment) and description.threshold is not None:
-        verdicts = description.threshold["verdict"]
-        outcome = {
-            ABOVE: "is exceeded, so fixed measurement is required",
-            NOT_ABOVE: "is not exceeded, so estimation suffices",
-            UNDECIDED: f"is undecided, since it takes {rules.years_above} of {rules.years} years on one side",
-        }[verdicts.iloc[0]]
-        if several:
-            outcome = f"is exceeded at {(verdicts == ABOVE).sum()} of {len(verdicts)} stations"
-            if undecided := (verdicts == UNDECIDED).sum():
-                outcome += f"; {undecided} lack the {rules.years_above} years on one side that it takes"
-        sentences.append(f"The {rules.threshold.label} {outcome}.")
+        sentences.append(f"Sampling was too thin or uneven to judge {counted(left_out, noun)}.")
+    if description.assessment and description.threshold is not None:
+        sentences.append(_threshold(description.assessment, description.threshold))
         classes = annual["coverage_class"].value_counts().drop(INSUFFICIENT, errors="ignore")
         if counts := [f"{name} measurement in {counted(count, noun)}" for name, count in classes.items()]:
             sentences.append(f"Coverage meets the 2024 directive's demand for {listing(counts)}.")
     return sentences
 
 
+def _threshold(rules: Assessment, stations: pd.DataFrame) -> str:
+    years = f"{rules.years_above} of {rules.years} years"
+    rule = f"The {rules.threshold.label} counts as exceeded after {years} above it"
+    if len(stations) > 1:
+        above, undecided = _counts(stations["verdict"])
+        rest = f", and {undecided} have too few years to tell" * bool(undecided)
+        return f"{rule}. That holds at {above or 'none'} of {len(stations)} stations{rest}."
+    outcome = {
+        ABOVE: "That holds here, so fixed measurement is required.",
+        NOT_ABOVE: "That does not hold here, so estimation suffices.",
+        UNDECIDED: f"With {stations['years_above'].iloc[0] or 'none'} so far, that is still open.",
+    }
+    return f"{rule}. {outcome[stations['verdict'].iloc[0]]}"
+
+
 def caveats(description: Description, samples: Samples, names: Names) -> list[str]:
+    if description.unit_unusable:
+        problem = f"is in {names.unit}, not in mass per volume" if names.unit else "has no known unit"
+        return [f"No standard is applied, since {names.target} {problem}; data.units declares one."]
     if not description.standards:
-        return list(description.notes) if names.unit is None else []
+        return []
     assumed = samples.columns[samples.target].unit_assumed and len(description.latest) > 0
     return [
         *[f"No unit is stated, and the verdicts hold only if {names.target} is in {names.unit}."] * assumed,

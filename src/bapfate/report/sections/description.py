@@ -14,7 +14,6 @@ from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Sec
 from bapfate.report.charts import description as charts
 from bapfate.report.names import Names, names_of, opening
 from bapfate.report.sections import annual
-from bapfate.report.sections.data import is_much_censored
 from bapfate.report.wording import amount, number
 from bapfate.stats.seasonal_fit import PARTICLES
 from bapfate.study import Study
@@ -27,11 +26,7 @@ def sections(study: Study) -> list[Section]:
     names = names_of(study)
     levels, brief = annual.answer(description, names)
     blocks = [
-        Paragraph(
-            " ".join(
-                [levels, *annual.remarks(description), *(() if description.standards else description.notes)]
-            )
-        ),
+        Paragraph(" ".join([levels, *annual.remarks(description, names)])),
         *annual.blocks(description, samples, names),
         Paragraph(_seasons_sentence(description, names)),
         Details("Month by month", [_cycle_chart(description, names)]),
@@ -41,7 +36,9 @@ def sections(study: Study) -> list[Section]:
         Section(
             "Levels and seasons",
             blocks,
-            findings=[Finding("How high is it?", f"{levels} {_contrast(samples, description)}", brief)],
+            findings=[
+                Finding("How high is it?", f"{levels} {_contrast(samples, description)}".strip(), brief)
+            ],
             limits=annual.caveats(description, samples, names),
             methods=[*annual.methods(description, names), seasons],
             references=annual.references(description),
@@ -55,17 +52,18 @@ def sections(study: Study) -> list[Section]:
 
 
 def _contrast(samples: Samples, description: Description) -> str:
-    seasons, unit = description.target_seasons, samples.columns[samples.target].unit
-    # Without a whole year, the seasons are not fairly sampled either.
-    if np.isnan(seasons["ratio"]) or not description.annual["judged"].any():
-        return f"The samples average {amount(np.average(samples.observed, weights=samples.days), unit)}."
-    if is_much_censored(samples):
+    if description.annual["estimate"].isna().all():
+        mean = np.average(samples.observed, weights=samples.days)
+        return f"The samples average {amount(mean, samples.columns[samples.target].unit)}."
+    if (contrast := description.contrast) is None:
+        return ""
+    if contrast.higher is None and contrast.is_least:
         return "Too many results are below the detection limit to compare the seasons."
-    high, low = ("cold", "warm") if seasons["ratio"] >= 1 else ("warm", "cold")
-    times = seasons[f"{high}_mean"] / seasons[f"{low}_mean"]
-    if times < 1.1:
+    if contrast.higher is None:
         return "The cold and the warm season differ by less than a tenth."
-    return f"The {high} season has {number(times, 2)} times as much as the {low}."
+    times = f"{'at least ' * contrast.is_least}{number(contrast.times, 2)} times"
+    lower = "warm" if contrast.higher == "cold" else "cold"
+    return f"The {contrast.higher} season has {times} as much as the {lower}."
 
 
 def _seasons_sentence(description: Description, names: Names) -> str:

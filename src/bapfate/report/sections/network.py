@@ -15,7 +15,7 @@ from bapfate.report.charts.network_map import draw_map, extent
 from bapfate.report.names import Names, names_of, opening
 from bapfate.report.sections import network_unmeasured
 from bapfate.report.sections.network_tables import mean_heading, pairs_table, station_table
-from bapfate.report.wording import amount, fixed, listing, number
+from bapfate.report.wording import amount, fixed, listing
 from bapfate.study import Study
 
 MOST_UNFOLDED = 45
@@ -67,24 +67,15 @@ def sections(study: Study) -> list[Section]:
 
 
 def _worst(network: Network, names: Names) -> Finding:
-    worst, counts = network.ranked.head(MOST_IN_A_SENTENCE), network.counts
-    years = [f" in {row.year}" if row.basis == MEASURED else "" for row in worst.itertuples()]
-    means = [amount(worst["mean"].iloc[0], names.unit) + years[0]]
-    means += [
-        number(mean) + year * (year != years[0]) for mean, year in zip(worst["mean"], years, strict=True)
-    ][1:]
-    places = [f"{name} ({mean})" for name, mean in zip(worst["name"], means, strict=True)]
+    places: list[str] = []
+    for row in (worst := network.ranked.head(MOST_IN_A_SENTENCE)).itertuples():
+        year = f" in {row.year}" if row.basis == MEASURED else ""
+        places.append(f"{row.name} ({amount(row.mean, None if places else names.unit)}{year})")
     order = f"{places[0]}, then {listing(places[1:])}" if len(places) > 1 else places[0]
-    answer, brief = f"{opening(names.target)} is highest at {order}.", f"Highest at {listing(worst['name'])}"
+    answer = f"{opening(names.target)} is highest at {order}."
     if network.ranked_by != MEASURED:
         answer += " These are means of the samples: most stations have no whole year."
-    if network.standard and counts["judged"]:
-        share = f"{counts['above']:,} of {counted(counts['judged'], 'station')}"
-        undecided = f"; {counts['undecided']:,} more may be" * bool(counts["undecided"])
-        verb = "was" if counts["above"] == 1 else "were"
-        answer += f" In their latest year, {share} {verb} above the {network.standard.label}{undecided}."
-        brief += f"; {share} above the {network.standard.name}"
-    return Finding("Where is it worst?", answer, brief)
+    return Finding("Where is it worst?", answer, f"Highest at {listing(worst['name'])}.")
 
 
 def _labelled(network: Network, length: int) -> pd.DataFrame:
@@ -111,7 +102,7 @@ def _ranking(network: Network, names: Names, levels: dict[str, float]) -> list[B
     rows.loc[dated, "label"] += ", " + rows.loc[dated, "year"].astype(str)
     when = "over its samples"
     if network.ranked_by == MEASURED:
-        when = f"in {rows['year'].max()}{', or its last year before' * bool(dated.any())}"
+        when = f"in {rows['year'].max()}{' or the year named' * bool(dated.any())}"
     if len(rows) <= MOST_UNFOLDED:
         return [Chart("station_ranking", f"Each station {when}.", rows, draw, _height(len(rows)))]
     highest = rows.head(style.MOST_ROWS)

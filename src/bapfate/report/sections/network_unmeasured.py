@@ -9,8 +9,8 @@ from bapfate.assess.unmeasured import BlindScore, Unmeasured
 from bapfate.data.names import counted
 from bapfate.report.blocks import Block, Chart, Details, Finding, Paragraph, Section, Table
 from bapfate.report.charts.network import draw_blind_test
-from bapfate.report.names import Names, names_of
-from bapfate.report.wording import amount, number, percent
+from bapfate.report.names import Names, names_of, opening
+from bapfate.report.wording import amount, listing, number, percent
 from bapfate.study import Study
 
 TITLE = "Where it is not measured"
@@ -43,7 +43,7 @@ def sections(study: Study) -> list[Section]:
     )
     finding = _finding(found, network, pollutant, names)
     blocks: list[Block] = [
-        Paragraph(finding.answer),
+        Paragraph(" ".join([finding.answer, *_further(found, network, pollutant, names)])),
         test,
         Details(
             "The estimates, and their test",
@@ -70,28 +70,44 @@ def chance(share: float) -> str:
 
 
 def _finding(found: Unmeasured, network: Network, pollutant: str, names: Names) -> Finding:
-    known, latest = network.stations.set_index("station")["name"], found.latest
-    brief = f"Estimated from {pollutant} at {counted(len(latest), 'station')}"
+    stations = counted(len(found.latest), "station")
+    brief = f"{opening(names.target)} is estimated from {pollutant} at {stations}."
     if network.standard:
-        brief += f"; {found.likely_above} very likely above the {network.standard.name}"
-    answer = f"{brief}."
-    if highest := list(found.next_samplers.head(2).itertuples()):
-        first, *others = highest
-        answer += (
-            f" Of towns without a sampler, the estimate is highest at {known[first.station]} "
-            f"({amount(first.estimate, names.unit, 2)} in {first.year}, 90% interval "
-            f"{number(first.lower, 2)} to "
-            f"{number(first.upper, 2)}){''.join(f', then {known[row.station]}' for row in others)}."
+        brief = f"Estimated from {pollutant}, {found.likely_above or 'none'} of {stations} "
+        brief += f"{'are' if found.likely_above > 1 else 'is'} very likely above the {network.standard.name}."
+    highest = found.next_samplers["station"].head(1)
+    first = [f"Of towns without a sampler, {_name(network, code)} is highest." for code in highest]
+    return Finding(QUESTION, " ".join([brief, *first]), brief)
+
+
+def _name(network: Network, station: str) -> str:
+    return network.stations.set_index("station").loc[station, "name"]
+
+
+def _further(found: Unmeasured, network: Network, pollutant: str, names: Names) -> list[str]:
+    sentences = []
+    if highest := list(found.next_samplers.head(3).itertuples()):
+        first, others = highest[0], listing(_name(network, row.station) for row in highest[1:])
+        sentences.append(
+            f"Its estimate for {first.year} is {amount(first.estimate, names.unit, 2)} (90% interval "
+            f"{number(first.lower, 2)} to {number(first.upper, 2)})"
+            f"{f', ahead of {others}' * bool(others)}."
         )
-    return Finding(QUESTION, answer, brief)
+    if skipped := len(found.stations) - len(found.latest):
+        sentences.append(f"There is too little {pollutant} to estimate {counted(skipped, 'other station')}.")
+    return sentences
 
 
 def _test(score: BlindScore, pollutant: str, names: Names) -> str:
+    alarms = (
+        f" Of {counted(score.years_not_above, 'year')} that met the standard, {score.false_alarms} "
+        f"{'were' if score.false_alarms > 1 else 'was'} wrongly called very likely above it."
+    )
     return (
         f"With each of {score.towns:,} towns left out in turn, its annual means were estimated with an error "
         f"(RMSE) of {amount(score.rmse, names.unit)}. A straight line on {pollutant} gave "
         f"{number(score.line_rmse)}, and the network's mean {number(score.mean_rmse)}. The 90% intervals "
-        f"held {percent(score.coverage)} of them."
+        f"held {percent(score.coverage)} of them.{alarms * bool(score.false_alarms)}"
     )
 
 

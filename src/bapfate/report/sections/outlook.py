@@ -8,15 +8,19 @@ import pandas as pd
 
 from bapfate.assess.health import health_factors
 from bapfate.assess.outlook import CUT, MET, NONE_WOULD, NOT_MET, Outlook
-from bapfate.data.names import counted
+from bapfate.describe.standards import UNDECIDED
 from bapfate.report import wording
 from bapfate.report.blocks import Block, Details, Finding, Paragraph, Section, Table
 from bapfate.report.names import DISPLAY, Names, names_of, opening
-from bapfate.report.wording import amount, listing, number, percent
+from bapfate.report.wording import amount, number, percent
 from bapfate.study import Study
 
 PEOPLE = 100_000
 QUESTION = "What will it take?"
+ODD_WEATHER = (
+    "The last year's weather is far from the record's usual. If an instrument changed, the trend and the "
+    "outlook are wrong."
+)
 
 
 def sections(study: Study) -> list[Section]:
@@ -33,10 +37,13 @@ def sections(study: Study) -> list[Section]:
         Details("The other PAHs", _profile(found, names)),
     ]
     methods, references = _methods(found, names)
-    return [Section("Outlook", blocks, findings, methods=methods, references=references)]
+    limits = [ODD_WEATHER] * found.has_odd_weather
+    return [Section("Outlook", blocks, findings, limits, methods=methods, references=references)]
 
 
 def _chance(chance: float) -> str:
+    if np.isnan(chance):
+        return wording.MISSING
     return "under 5%" if chance < 0.05 else "over 95%" if chance > 0.95 else percent(round(20 * chance) / 20)
 
 
@@ -47,41 +54,41 @@ def _cases(risk: float) -> str:
 def _station(found: Outlook, names: Names) -> Finding:
     assert found.standard
     row, limit = found.stations.iloc[0], f"the {found.standard.label}"
+    usual = f"A usual year now has {amount(row['usual'], names.unit)}."
     if row["cut_verdict"] == CUT:
         upper = "all" if np.isnan(row["cut_needed_upper"]) else percent(row["cut_needed_upper"])
-        need = f"Cutting the heating season's part by {percent(row['cut_needed'])} would meet {limit}"
+        need = f"To meet {limit}, the heating season's part must fall by {percent(row['cut_needed'])}"
         detail = f" (95% interval {percent(row['cut_needed_lower'])} to {upper})"
     else:
-        usual = amount(row["usual"], names.unit)
         need, detail = {
-            MET: (f"No cut is needed to meet {limit}", f": a usual year now has {usual}"),
+            MET: (f"No cut is needed to meet {limit}", ""),
             NONE_WOULD: (f"No cut in heating alone would meet {limit}", ": summer is above it too"),
-            NOT_MET: (f"A usual year, at {usual}, is above {limit}", ", and heating has no clear part in it"),
+            NOT_MET: (f"The level is above {limit}", ", and heating has no clear part in it"),
+            UNDECIDED: (f"Non-detects leave open what it takes to meet {limit}", ""),
         }[row["cut_verdict"]]
-    chance = f"As things stand, the chance of meeting it in a year is {_chance(row['chance_of_meeting'])}."
-    return Finding(QUESTION, f"{need}{detail}. {chance}", f"{need}.")
+    sentences = [usual] * (row["cut_verdict"] != UNDECIDED) + [f"{need}{detail}."]
+    if not np.isnan(chance := row["chance_of_meeting"]):
+        sentences.append(f"Without a cut, a year's chance of meeting it is {_chance(chance)}.")
+    return Finding(QUESTION, " ".join(sentences), f"{need}.")
 
 
 def _network(found: Outlook, names: Names) -> Finding:
     assert found.standard
-    stations = found.stations
+    stations, limit = found.stations, f"the {found.standard.label}"
     counts = stations["cut_verdict"].value_counts()
-    limit = f"the {found.standard.label}"
-    if counts.get(MET) == len(stations):
-        text = f"No cut is needed: in a usual year all {len(stations)} stations meet {limit}."
-        return Finding(QUESTION, text, text)
     if CUT in counts:
         cut = stations.loc[stations["cut_verdict"] == CUT, "cut_needed"].median()
-        need = (
-            f"At {counted(counts[CUT], 'station')}, a cut in the heating season's part would meet {limit}; "
-            f"the median cut is {percent(cut)}."
+        text = (
+            f"To meet {limit}, the heating season's part must fall at {counts[CUT]} of {len(stations)} "
+            f"stations, {'typically ' * int(counts[CUT] > 1)}by {percent(cut)}."
         )
     else:
-        need = f"No cut in heating alone would bring a station down to {limit}."
+        text = f"In a usual year, {counts.get(MET, 'none')} of {len(stations)} stations would meet {limit}."
     beyond = counts.get(NONE_WOULD, 0) + counts.get(NOT_MET, 0)
-    rest = [f"{beyond} would need cuts in summer too"] * bool(beyond and CUT in counts)
-    rest += [f"{counts.get(MET)} would need none"] * (MET in counts)
-    return Finding(QUESTION, need + f" Of the others, {listing(rest)}." * bool(rest), need)
+    rest = f" At {beyond}{' more' * (CUT in counts)}, no cut in heating would do." * bool(beyond)
+    if UNDECIDED in counts:
+        rest += f" At {counts[UNDECIDED]}, non-detects leave it open."
+    return Finding(QUESTION, text + rest, text)
 
 
 def _estimates(found: Outlook, names: Names) -> Table:
@@ -120,12 +127,12 @@ def _assumptions(study: Study, found: Outlook) -> list[str]:
     lines = {
         "usual": "Each year assumes that emissions stay as they are.",
         "heating_share": (
-            f"The heating season's part is all beyond the level of {wording.months(found.summer_months)}, "
-            "poor winter mixing included."
+            "The heating season's part is what the year has above the level of "
+            f"{wording.months(found.summer_months)}, so it includes winter's poor mixing."
         ),
         "risk": "The risk assumes a lifetime in this air, with B[a]P marking the whole mixture.",
     }
-    censored = ["Non-detects count as the values that stand in for them."] * (
+    censored = ["The intervals allow non-detects to lie anywhere from 0 to their limit."] * (
         study.samples.target in study.samples.censored
     )
     return [*(line for name, line in lines.items() if name in found.stations), *censored]
@@ -177,8 +184,10 @@ def _profile(found: Outlook, names: Names) -> list[Block]:
     table = Table(frame, caption, formats, file="pah_profile.csv")
     if "bap_equivalent" not in stations:
         return [table]
-    equivalent, lower, upper = stations.filter(like="bap_equivalent").median()
-    interval = f"95% interval {number(lower)} to {number(upper)}" if count == 1 else "median"
+    equivalent, lower, upper = (stations[f"bap_equivalent{end}"].median() for end in ("", "_lower", "_upper"))
+    interval = (
+        f"95% interval {number(lower)} to {number(upper)}" if count == 1 else f"median of {count} stations"
+    )
     text = (
         f"With the potencies of the {factors.potency.name}, the B[a]P equivalent in a usual year is "
         f"{amount(equivalent, names.unit)} ({interval}). By the {factors.equivalent_risk.name}'s unit risk "

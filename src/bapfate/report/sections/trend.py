@@ -16,7 +16,6 @@ from bapfate.report.charts.trend import draw_normalised
 from bapfate.report.names import Names, names_of, opening
 from bapfate.report.sections.annual import MOST_ROWS, WEDDERBURN
 from bapfate.report.wording import fixed, listing, number
-from bapfate.stats.jackknife import CONFIDENCE
 from bapfate.study import Study
 
 REFERENCES = (
@@ -28,10 +27,10 @@ SEN = (
     "Sen, P. K. (1968). Estimates of the regression coefficient based on Kendall's tau. Journal of the "
     "American Statistical Association 63, 1379–1389."
 )
+ONE_LIMIT = " The detection limit changed, so all results below the highest count as half of it."
 STEP_WORDS = {
-    STEP: "a step, beyond any steady trend",
+    STEP: "more than any steady trend explains",
     STEP_OR_TREND: "but a step cannot be told from a steady trend",
-    NONE: "which could be chance",
 }
 
 
@@ -44,21 +43,22 @@ def sections(study: Study) -> list[Section]:
     blocks: list[Block] = [Paragraph(" ".join([findings[0].answer, *_trend_details(found)]))]
     if study.settings.explain.change_date:
         findings.append(_step_finding(found, names))
-        blocks.append(Paragraph(" ".join([findings[1].answer, *(_step_details(measure) if measure else ())])))
+        details = _step_details(measure, has_weather=bool(found.resampled)) if measure else []
+        blocks.append(Paragraph(" ".join([findings[1].answer, *details])))
     blocks += [
         _chart(study, found, names),
         Paragraph(
             "Emissions follow the weather too, so this is no record of them. A change of laboratory or "
-            "weather station also shows in it.",
+            "weather station also shows in it." + ONE_LIMIT * found.at_one_limit,
             aside=True,
         ),
-        Details(
-            "Years, stations and placebo dates", [*map(Paragraph, found.notes), *_tables(study, found, names)]
-        ),
+        Details("The numbers behind it", [*map(Paragraph, found.notes), *_tables(study, found, names)]),
     ]
     references = [*REFERENCES, *([SEN] if found.trend else [])]
     return [
-        Section("Trend and change", blocks, findings, methods=_methods(found, names), references=references)
+        Section(
+            "Trend and change", blocks, findings, methods=_methods(study, found, names), references=references
+        )
     ]
 
 
@@ -75,7 +75,7 @@ def _interval(change: Change) -> str:
 
 
 def _allowing(found: Normalisation) -> str:
-    return "Under the same weather" if found.resampled else "With the season allowed for, but no weather"
+    return "Under the same weather" if found.resampled else "With no allowance for weather"
 
 
 def _trend_finding(found: Normalisation, names: Names) -> Finding:
@@ -88,22 +88,25 @@ def _trend_finding(found: Normalisation, names: Names) -> Finding:
     else:
         course = f"is {trend.verdict} by {_size(trend.normalised)} a year {_interval(trend)}"
     answer = f"{_allowing(found)}, {names.target} {course}."
-    if len(verdicts := found.stations["trend_verdict"].dropna()) > 1:
-        falling, rising = ((verdicts == verdict).sum() for verdict in (FALLING, RISING))
-        chance = round((1 - CONFIDENCE) / 2 * len(verdicts))
-        answer += f" It falls at {falling} of {len(verdicts)} stations and rises at {rising}"
-        answer += f"; chance alone would give about {chance} of each." if chance else "."
     return Finding("Is it changing?", answer, f"{opening(names.target)} {course}.")
 
 
 def _trend_details(found: Normalisation) -> list[str]:
     if (trend := found.trend) is None:
         return []
-    sen = found.stations["theil_sen_pct_per_year"].dropna()
-    others = [f"as measured it is {_signed(trend.observed)}"] * bool(found.resampled)
+    sen = found.trending["theil_sen_pct_per_year"].dropna()
+    others = [f"the trend as measured is {_signed(trend.observed)}"] * bool(found.resampled)
     if len(sen):
         others.append(f"the {'median ' * (len(sen) > 1)}Theil–Sen slope is {_signed(sen.median())}")
-    return [f"For comparison, {listing(others)}."] * bool(others)
+    sentences = [f"For comparison, {listing(others)}."] * bool(others)
+    if len(verdicts := found.trending["trend_verdict"]) > 1:
+        falling, rising = ((verdicts == verdict).sum() or "none" for verdict in (FALLING, RISING))
+        chance = found.falling_by_chance
+        sentences.append(
+            f"It clearly falls at {falling} of {len(verdicts)} stations and rises at {rising}"
+            f"{f'; chance alone would give about {chance} of each' * bool(chance)}."
+        )
+    return sentences
 
 
 def _step_finding(found: Normalisation, names: Names) -> Finding:
@@ -113,14 +116,20 @@ def _step_finding(found: Normalisation, names: Names) -> Finding:
         return Finding(question, text, "No change at the date: its two sides share no months.")
     step = measure.step
     against = f" against {counted(len(measure.controls), 'control')}" * bool(measure.controls)
-    change = (
-        f"{names.target} {'fell' if step.normalised < 0 else 'rose'} by {_size(step.normalised)}{against} "
-        f"from {_day(measure.date)} {_interval(step)}, {STEP_WORDS[step.verdict]}."
-    )
-    blind = f" This record would show only a fall of {_size(step.detectable)} or more." * (
-        step.verdict == NONE
-    )
-    return Finding(question, f"{_allowing(found)}, {change}{blind}", opening(change))
+    if step.verdict == NONE:
+        course = f"shows no clear change{against} from {_day(measure.date)}: {_signed(step.normalised)}"
+        change = f"{names.target} {course} {_interval(step)}."
+        answer = f"{_allowing(found)}, {change} {_detectable(step)}"
+    else:
+        course = f"{'fell' if step.normalised < 0 else 'rose'} by {_size(step.normalised)}{against}"
+        course += f" from {_day(measure.date)}"
+        change = f"{names.target} {course} {_interval(step)}, {STEP_WORDS[step.verdict]}."
+        answer = f"{_allowing(found)}, {change}"
+    return Finding(question, answer, opening(change))
+
+
+def _detectable(step: Change) -> str:
+    return f"This record could reliably show a fall of {_size(step.detectable)} or more."
 
 
 def _day(date: object) -> str:
@@ -128,31 +137,39 @@ def _day(date: object) -> str:
     return f"{day.day} {day:%b %Y}"
 
 
-def _step_details(measure: Intervention) -> list[str]:
-    step, sentences = measure.step, []
-    if step.verdict != NONE:
-        sentences.append(f"The smallest fall that this record would show is {_size(step.detectable)}.")
+def _step_details(measure: Intervention, *, has_weather: bool) -> list[str]:
+    step = measure.step
+    sentences = [_detectable(step)] * (step.verdict != NONE)
+    if has_weather:
+        sentences.append(f"As measured, the change is {_signed(step.observed)}.")
     if beyond := measure.beyond_trend:
-        sentences.append(
-            f"Beyond a steady trend, the change is {_signed(beyond.normalised)} {_interval(beyond)}."
-        )
+        sentences.append(f"Beyond a steady trend, it is {_signed(beyond.normalised)} {_interval(beyond)}.")
     if alone := measure.without_controls:
         sentences.append(
             f"Without the controls it is {_signed(alone.normalised)}, and it would take a fall of "
             f"{_size(alone.detectable)} to show."
         )
     if count := len(measure.placebos):
-        sentences.append(f"Placebo dates with as large a change: {measure.placebos_as_large} of {count}.")
+        sentences.append(
+            f"Of {counted(count, 'placebo date')} in other years, {measure.placebos_as_large or 'none'} "
+            "gave as large a change."
+        )
     if len(measure.months) < 12:
         sentences.append(f"Only {counted(len(measure.months), 'month')} of the year could be compared.")
     return sentences
 
 
 def _chart(study: Study, found: Normalisation, names: Names) -> Chart:
-    caption = f"{opening(names.target)} (a) as measured and (b) under usual weather, without the seasons."
+    level = f"{'under usual weather, ' * bool(found.resampled)}without the seasons"
+    caption = f"{opening(names.target)} (a) as measured and (b) {level}."
     if len(study.samples.stations) > 1:
         caption += " Stations are scaled to their common mean."
-    draw = partial(draw_normalised, label=names.with_unit(), change=study.settings.explain.change_time())
+    draw = partial(
+        draw_normalised,
+        label=names.with_unit(),
+        has_weather=bool(found.resampled),
+        change=study.settings.explain.change_time(),
+    )
     return Chart("normalised", caption, found.course, draw, height=3.6)
 
 
@@ -174,7 +191,7 @@ def _tables(study: Study, found: Normalisation, names: Names) -> list[Block]:
 
     years = {
         "year": "Year",
-        "normalised": "Usual weather",
+        "normalised": "Usual weather" if found.resampled else "Seasons evened",
         "lower": "From",
         "upper": "To",
         "observed": "Measured",
@@ -199,20 +216,22 @@ def _tables(study: Study, found: Normalisation, names: Names) -> list[Block]:
     return blocks
 
 
-def _methods(found: Normalisation, names: Names) -> list[str]:
+def _methods(study: Study, found: Normalisation, names: Names) -> list[str]:
     terms = listing(["three annual harmonics", *map(names, found.resampled)])
     sentences = [
         f"At each station {names.target} was normalised by a quasi-Poisson regression (Wedderburn, 1974) on "
         f"time, {terms}, with a ridge penalty and samples weighted by duration. The 95% intervals come from "
         "a jackknife over blocks of calendar time (Künsch, 1989)."
     ]
+    sentences += [ONE_LIMIT.strip()] * found.at_one_limit
     if found.trend:
         sentences.append(
             "The trend is the coefficient of time, and was checked by the Theil–Sen slope of adjusted "
             "monthly means (Sen, 1968)."
         )
     if measure := found.intervention:
-        less = f", relative to the samples of {listing(measure.controls, 6)}" if measure.controls else ""
+        controls = station_names(study.samples.sites, measure.controls).values()
+        less = f", relative to the samples of {listing(controls, 6)}" if controls else ""
         months = "all months" if len(measure.months) == 12 else wording.months(measure.months)
         sentences.append(
             f"The change at {_day(measure.date)} is the coefficient of a step over {months}{less}. It was "
