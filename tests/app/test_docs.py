@@ -7,9 +7,11 @@ import re
 import shlex
 from pathlib import Path
 
+import mlflow
 import pytest
 
 from bapfate.app.cli import SUBCOMMANDS, parse
+from bapfate.report.figures import Picture
 from tests.app.workspace import CHECKOUT, QUICK
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
@@ -26,17 +28,28 @@ def commands(block):
 
 
 def quickened(arguments):
-    """Two seeds, two algorithms, a tiny search and no figures. The command's own keys are still checked."""
+    """Two seeds, two algorithms, a tiny search and few refits. The steps are the command's own."""
     if arguments and arguments[0] in SUBCOMMANDS:
         return arguments
     arguments = [re.sub(r"range\(\d+\)", "range(2)", one) for one in arguments]
     arguments = [re.sub(r"^(algo=\w+,\w+),.*", r"\1", one) for one in arguments]
-    is_sweep = "-m" in arguments
-    steps = ["steps=[model]"] if is_sweep else ["steps=[describe,model]"]
     one_process = ["hydra.launcher.n_jobs=1"] if "hydra/launcher=joblib" in arguments else []
-    if is_sweep and "experiment=lazarevac" in arguments:
+    if "-m" in arguments and "experiment=lazarevac" in arguments:
         arguments = ["algo=hsa_sca,pso", "seed=range(2)", *arguments]
-    return [*arguments, *QUICK, *steps, *one_process]
+    return [*arguments, *QUICK, "explain.refits=3", *one_process]
+
+
+@pytest.fixture(autouse=True)
+def _blank_figures(monkeypatch):
+    """Drawing is most of a small study's time, and tests/report draws every figure."""
+    monkeypatch.setattr("bapfate.report.figures.save_chart", lambda chart, *_, **__: blank(chart))
+    monkeypatch.setattr("bapfate.report.figures.cpu_count", lambda: 1)
+    yield
+    mlflow.set_tracking_uri(None)  # an example sets it for the whole process
+
+
+def blank(chart):
+    return Picture(b"", (f"{chart.name}.png",), (), lacks_glyphs=False)
 
 
 @pytest.mark.parametrize(
@@ -78,3 +91,7 @@ def test_links_lead_to_files_and_headings(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in PAGES) <= 18_000
