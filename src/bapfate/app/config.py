@@ -19,7 +19,7 @@ from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_loader import ConfigLoader
-from hydra.core.config_search_path import SearchPathQuery
+from hydra.core.config_search_path import ConfigSearchPath, SearchPathQuery
 from hydra.core.config_store import ConfigStore
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -63,6 +63,23 @@ class Assignment:
     """Its place in a sweep, from 1."""
     launcher: Mapping[str, Any]
     """The hydra.launcher.* settings of a sweep."""
+
+
+class _Loader(ConfigLoaderImpl):
+    """Hydra composes a sweep's job to check it, and again to launch it. Each takes as long as a small job."""
+
+    def __init__(self, search_path: ConfigSearchPath) -> None:
+        super().__init__(search_path)
+        self._checked: dict[tuple[str, ...], DictConfig] = {}
+
+    def load_sweep_config(self, master_config: DictConfig, sweep_overrides: list[str]) -> DictConfig:
+        if (job := tuple(sweep_overrides)) in self._checked:
+            return self._checked.pop(job)
+        return self._checked.setdefault(job, super().load_sweep_config(master_config, sweep_overrides))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A job in another process is not sent the configs of all the others."""
+        return vars(self) | {"_checked": {}}
 
 
 class Launch:
@@ -147,7 +164,7 @@ def _loader(folder: Path | None) -> ConfigLoader:
     if folder is not None:
         require(folder.is_dir(), f"--config-dir: there is no folder {folder}.")
         search_path.prepend("user", f"file://{folder.resolve()}", SearchPathQuery(provider="main"))
-    return ConfigLoaderImpl(search_path)
+    return _Loader(search_path)
 
 
 def _parsed(overrides: Sequence[str], loader: ConfigLoader, *, sweep: bool) -> list[Override]:

@@ -51,8 +51,10 @@ def require_not_among_results(inputs: Sequence[Path], folder: Path) -> None:
 @contextmanager
 def claimed(folder: Path, *, wait: bool = False) -> Iterator[None]:
     """Keeps other runs from replacing the folder. Whoever has claimed it can claim it again."""
-    # A lock file cannot be removed safely, so it is kept out of the user's folders.
-    name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+    # A lock file cannot be removed safely, so it is kept out of the user's folders. Nor can another user open
+    # it, so each has their own.
+    home = os.path.expanduser("~")  # noqa: PTH111 (Path.home fails where a user has none)
+    name = hashlib.sha256(os.fsencode(f"{home}:{folder.resolve()}")).hexdigest()[:16]
     lock = FileLock(Path(tempfile.gettempdir()) / f"bapfate-{name}.lock", is_singleton=True)
     try:
         held = lock.acquire(blocking=wait)
