@@ -45,14 +45,23 @@ class Outlook(Displayed):
     """Whether at most stations the last twelve months' weather was very far from the usual."""
     notes: tuple[str, ...]
 
+    @property
+    def typical_cut(self) -> float:
+        """The median among the stations at which a cut is needed, and would do."""
+        own = self.stations.reindex(columns=["cut_verdict", "cut_needed"])
+        return float(own.loc[own["cut_verdict"] == CUT, "cut_needed"].median())
+
     def tables(self) -> dict[str, pd.DataFrame]:
         found = {"outlook": self.stations, "outlook_standards": self.cuts, "pah_profile": self.profile}
         return {stem: table for stem, table in found.items() if len(table)}
 
     def summary(self) -> dict[str, Any]:
         """Medians over the stations."""
-        medians = self.stations.filter(["usual", "heating_share", "cut_needed", "chance_of_meeting", "risk"])
-        return {"outlook": {"stations": len(self.stations), **medians.median().dropna().to_dict()}}
+        shown = self.stations.filter(["usual", "heating_share", "cut_needed", "chance_of_meeting", "risk"])
+        medians = shown.median().dropna().to_dict()
+        if not np.isnan(self.typical_cut):
+            medians["cut_needed"] = self.typical_cut
+        return {"outlook": {"stations": len(self.stations), **medians}}
 
 
 def outlook(samples: Samples, description: Description, settings: ExplainSettings | None = None) -> Outlook:

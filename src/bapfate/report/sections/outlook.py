@@ -28,9 +28,9 @@ def sections(study: Study) -> list[Section]:
     if found is None or found.stations.empty:
         return []
     names, several = names_of(study), len(found.stations) > 1
-    findings = [] if found.standard is None else [(_network if several else _station)(found, names)]
+    findings = [] if found.standard is None else [_network(found) if several else _station(found, names)]
     blocks: list[Block] = [
-        *(Paragraph(finding.answer) for finding in findings),
+        *(Paragraph(finding.answer + _other_stations(found) * several) for finding in findings),
         _estimates(found, names),
         Paragraph(" ".join([*_assumptions(study, found), *found.notes]), aside=True),
         Details("Each standard", _cuts(found)),
@@ -72,23 +72,28 @@ def _station(found: Outlook, names: Names) -> Finding:
     return Finding(QUESTION, " ".join(sentences), f"{need}.")
 
 
-def _network(found: Outlook, names: Names) -> Finding:
+def _network(found: Outlook) -> Finding:
     assert found.standard
     stations, limit = found.stations, f"the {found.standard.label}"
     counts = stations["cut_verdict"].value_counts()
     if CUT in counts:
-        cut = stations.loc[stations["cut_verdict"] == CUT, "cut_needed"].median()
         text = (
             f"To meet {limit}, the heating season's part must fall at {counts[CUT]} of {len(stations)} "
-            f"stations, {'typically ' * int(counts[CUT] > 1)}by {percent(cut)}."
+            f"stations, {'typically ' * int(counts[CUT] > 1)}by {percent(found.typical_cut)}."
         )
     else:
         text = f"In a usual year, {counts.get(MET, 'none')} of {len(stations)} stations would meet {limit}."
-    beyond = counts.get(NONE_WOULD, 0) + counts.get(NOT_MET, 0)
-    rest = f" At {beyond}{' more' * (CUT in counts)}, no cut in heating would do." * bool(beyond)
-    if UNDECIDED in counts:
-        rest += f" At {counts[UNDECIDED]}, non-detects leave it open."
-    return Finding(QUESTION, text + rest, text)
+    return Finding(QUESTION, text, text)
+
+
+def _other_stations(found: Outlook) -> str:
+    counts = found.stations["cut_verdict"].value_counts()
+    others = {
+        "no cut is needed": counts.get(MET, 0) * (CUT in counts),
+        "no cut in heating alone would do": counts.get(NONE_WOULD, 0) + counts.get(NOT_MET, 0),
+        "non-detects leave it open": counts.get(UNDECIDED, 0),
+    }
+    return "".join(f" At {count}, {outcome}." for outcome, count in others.items() if count)
 
 
 def _estimates(found: Outlook, names: Names) -> Table:
