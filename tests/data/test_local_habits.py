@@ -180,3 +180,18 @@ def test_geodair_has_the_eeas_codes_of_validity(parse):
 def test_a_legend_above_the_table_makes_no_stations_of_its_columns(parse):
     data = parse("XY: mean temperature\n\ndate,XY,ZZ\n2021-03-01,3,17\n2021-03-02,5,12")
     assert list(data.columns) == ["XY", "ZZ"]
+
+
+@pytest.mark.parametrize(("lag", "length"), [(7, 7), (6, 7), (3, 1), (14, 1)])
+def test_a_second_date_of_any_name_is_the_end_if_the_next_sample_follows_on(lag, length):
+    starts = pd.date_range("2021-01-14", periods=6, freq="7D")
+    table = pd.DataFrame({"hung": starts, "fetched": starts + pd.Timedelta(days=lag), "bap": 1.5})
+    assert set(read_measurements(table).days) == {length}
+
+
+def test_a_long_table_goes_by_its_names_and_not_its_codes(parse):
+    data = parse("date,magnitud,nom contaminant,valor\n2021-03-01,27,Benzo(a)pirè,1.5\n2021-03-01,61,Altre,2")
+    assert [(name, one.quantity) for name, one in data.columns.items()] == [
+        ("Benzo(a)pirè", "bap"),
+        ("Altre", None),
+    ]

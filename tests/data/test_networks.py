@@ -220,6 +220,19 @@ EBAS = """
     """
 
 
+def test_ebas_keeps_what_fell_with_the_rain_apart_from_the_air(write):
+    rain = EBAS.replace("pyrene, ng/m3", "pyrene, ng/l").replace(
+        "pm10_mass, ug/m3", "precipitation_amount, mm"
+    )
+    rain = rain.replace("20 1001", "21 1001").replace(
+        "    2\n    Station", "    3\n    Matrix: precip\n    Station"
+    )
+    data = read_measurements([write(rain, "rain.nas"), write(EBAS, "air.nas")])
+    assert [name for name, column in data.columns.items() if column.quantity == "bap"] == [
+        "benzo_a_pyrene, ng/m3"
+    ]
+
+
 def test_ebas(parse):
     data = parse(EBAS)
     assert_allclose(data.values, [[1.5, 20], [0.01, NAN], [NAN, NAN], [4, 40]])
@@ -323,3 +336,17 @@ def test_gios_daily_values_are_of_calendar_days(parse, day):
         {day.format(13)},2.5
         """)
     assert (str(data.start[0]), list(data.days)) == ("2023-01-12T00:00:00", [1, 1])
+
+
+def test_uk_air_keeps_each_status_with_its_pollutant_under_a_row_of_titles(parse):
+    data = parse(
+        """
+        Data supplied by UK-AIR on 1/5/2022
+        Site Name,,Ely,,,
+        Start Date,End Date,Benzo(a)pyrene,Status,Chrysene,Status
+        01/01/2021,31/01/2021,0.5,V ngm-3,0.7,S ngm-3
+        01/02/2021,28/02/2021,0.4,S ngm-3,0.6,V ngm-3
+        """
+    )
+    assert_allclose(data.values, [[0.5, NAN], [NAN, 0.6]])
+    assert data.columns["Benzo(a)pyrene"].unit == "ng/m³"

@@ -28,6 +28,7 @@ _SPELLINGS = {
     "days": "days",
     "inHg": "inhg",
     "m³": "m3",
+    "mm": "mm|l/m2",
     "h": "h|hours|時間",
     "oktas": "okta|oktas|octas",
     "tenths": "tenths|10分比",
@@ -35,7 +36,7 @@ _SPELLINGS = {
     "ppm": "ppm|ppmv|umol/mol|parts per million",
     **{
         unit: unit.lower()
-        for unit in ("ppmC", "ppbC", "ppt", "Pa", "kPa", "mmHg", "mph", "mm", "cm", "m", "km", "inch", "min")
+        for unit in ("ppmC", "ppbC", "ppt", "Pa", "kPa", "mmHg", "mph", "cm", "m", "km", "inch", "min")
     },
     **{
         unit: unit.lower()

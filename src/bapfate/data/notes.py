@@ -21,9 +21,9 @@ def reading_notes(parts: Sequence[Part], tables: Tables) -> list[str]:
     for part in parts:
         for note in part.notes:
             places[note][part.place] = None
+        unused = set(part.stations) - used if part.named else ()
         for (change, column, station), count in part.tallies.items():
-            # A file that names no station may have been given another's name.
-            if station in used or not part.named:
+            if station not in unused:
                 tallies[change][column] += count
     everywhere = len({part.place for part in parts})
     notes = [

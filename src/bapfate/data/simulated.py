@@ -15,8 +15,6 @@ BAP = "B[a]P"
 DAILY_DRIVERS = ("TMPS", "PM10", "As", "NOx")
 """All that the simulated daily B[a]P depends on, besides noise."""
 
-MONTHLY_DRIVERS = ("Temperature", "Pressure", "Wind speed", "SPM")
-
 # Half the detection limit, which most metal results in the first paper's Table 6 sit on.
 FLOORS = {"As": 0.5, "Cd": 0.05, "Ni": 1.5, "Pb": 2.5}
 

@@ -163,11 +163,12 @@ def _steps_of_heat(part: Part, column: Column) -> Iterator[Step]:
         for at in np.flatnonzero(is_near & (np.minimum(sharpness, np.abs(jumps)) > LEAST_HEAT_STEP)):
             cold, hot = sorted(medians[[at - HEAT_SIDE, at]])
             is_rise = jumps[at] > 0
-            # A cold spell in °F ends as sharply, but the rest of its year is warmer than any in °C.
-            colder = values[some[:at][-365:] if is_rise else some[at:][:365]]
+            colder, warmer = (values[some[:at]][::-1], values[some[at:]])[:: 1 if is_rise else -1]
+            # A cold spell in °F ends as sharply, but the rest of its year is as warm as what follows.
+            is_apart = np.quantile(colder[:365], 0.8) < min(HOTTEST - 10, np.quantile(warmer[:60], 0.2))
             for unit, (factor, zero) in FROM_CELSIUS.items():
                 fits = abs(hot - cold * factor - zero) < (hot - cold) / 2
-                if fits and (unit == "K" or np.quantile(colder, 0.8) < HOTTEST - 10):
+                if fits and (unit == "K" or is_apart):
                     units = ("°C", unit) if is_rise else (unit, "°C")
                     named = station if len(part.stations) > 1 else None
                     yield Step(part.place, column, named, part.start[some[at]], units=units)

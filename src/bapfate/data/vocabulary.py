@@ -60,7 +60,7 @@ _MIXING = {"m": (20, 4000)}
 
 PAHS = {
     "bap": "b[aα]p(yr?)?|ben[zt]s?o?(a|α|alpha|alfa)p[yi]r[eac]e?n[oei]?"
-    "|бензо?[аa]пирен|苯并a芘|ヘンソaヒレン",
+    "|benzoapire|бензо?[аa]пирен|苯并a芘|ヘンソaヒレン",
     "baa": "baa(nt)?|benzo?aant(h?racen[eo]?)",
     "bbf": "bbfl?a?|benzo?bfluoranth?en[eo]?",
     "bjf": "bjfl?a?|benzo?jfluoranth?en[eo]?",
@@ -234,7 +234,7 @@ QUANTITIES = (
         "precipitation",
         "(total)?(rain(fall)?|precip(itations?|itacion|itazion[ei])?|prcp|prec|snowfall)(sum|total)?"
         "|(tot)?rf"
-        "|(suma)?opad(y|u|ow)?|niederschlag(s(hohe|summe|menge))?|neerslag|pioggia|padavine|падавине|осадки"
+        "|(suma)?opad(y|u|ow)?|niederschlag(s(hohe|summe|menge))?|neerslag|pioggia|lluvia|pluie|padavine|падавине|осадки"
         "|srazky|降水量(の合計)?|降雪量合計",
         _RAIN,
         codes="p|r|r1|rd|rr|rh|rs|rsk|tp",
@@ -243,7 +243,7 @@ QUANTITIES = (
     _weather("sunshine", "t?sun|sunshine(duration|hours)?|日照時間", _TIME, codes="sq|sdk|sdso"),
     _weather(
         "radiation",
-        "sr|ssrd|(solar|global|shortwave)?radiation(sum)?|radiazione(globale|solare)|globalstrahlung|.*日射量",
+        "sr|ssrd|(solar|global|shortwave)?radiation(sum)?|radia(zione|cion)(global|solar)e?|globalstrahlung|.*日射量",
         _ENERGY,
         codes="q",
     ),

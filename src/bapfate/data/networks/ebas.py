@@ -82,7 +82,7 @@ def _table(sheet: Sheet) -> Table:
         raise ValueError("a time is out of range")
     start, end = (origin + np.round(numbers[:, column] * 1440).astype("timedelta64[m]") for column in (0, 1))
     columns = {"start": start.astype(str), "end": end.astype(str)}
-    names = _names(variables)
+    names = _names(variables, facts.get("Matrix", ""))
     unflagged: list[str] = []
     for place, variable in list(enumerate(variables))[1:]:
         values = numbers[:, place + 1]
@@ -104,7 +104,7 @@ def _table(sheet: Sheet) -> Table:
     )
 
 
-def _names(variables: Sequence[_Variable]) -> dict[int, str]:
+def _names(variables: Sequence[_Variable], matrix: str) -> dict[int, str]:
     """Of the measured variables, by place. What tells two of one substance apart goes before the unit."""
     measured = {
         place: variable
@@ -117,7 +117,10 @@ def _names(variables: Sequence[_Variable]) -> dict[int, str]:
         own = [
             remark.partition("=")[2] for remark in variable.remarks if not all(remark in one for one in alike)
         ]
-        name = f"{variable.name} ({'; '.join(own)})" if own else variable.name
+        # A station's download has files of rain beside those of air, with the same names in both.
+        is_deposit = re.match("precip|wetdep|dry_dep", matrix) and not variable.name.startswith("precip")
+        name = variable.name + " deposition" * bool(is_deposit)
+        name = f"{name} ({'; '.join(own)})" if own else name
         names.append(f"{name}, {variable.unit}" if variable.unit else name)
     return dict(zip(measured, distinct_names(names), strict=True))
 

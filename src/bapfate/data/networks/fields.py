@@ -9,6 +9,7 @@ from io import StringIO
 import numpy as np
 import pandas as pd
 
+from bapfate.data.quantities import named
 from bapfate.data.reading.files import Sheet
 from bapfate.data.reading.layout import NoTableError, Table
 from bapfate.data.samples import Column
@@ -40,8 +41,7 @@ def with_fields(table: Table, fields: Mapping[str, Field], unread: Mapping[str, 
         name: reason
         for reason, words in unread.items()
         for name in table.cells
-        if re.fullmatch(words, name, re.I)
-        and not any(re.fullmatch(f"({known})( flag)?", name, re.I) for known in fields)
+        if re.fullmatch(words, name, re.I) and not _is_wanted(name.removesuffix(" flag"), fields)
     }
     converted, declared = {}, {}
     for name in table.cells:
@@ -52,6 +52,12 @@ def with_fields(table: Table, fields: Mapping[str, Field], unread: Mapping[str, 
     cells = table.cells.assign(**converted).drop(columns=list(left_out))
     left_out = {name.removesuffix(" flag"): reason for name, reason in left_out.items()}
     return replace(table, cells=cells, declared=declared, left_out={**table.left_out, **left_out})
+
+
+def _is_wanted(name: str, fields: Mapping[str, Field]) -> bool:
+    """A documented column, or a pollutant that somebody added. Shorter names are the service's codes."""
+    is_added = len(name) > 2 and (quantity := named(name)) and quantity.kind == "pollutant"
+    return bool(is_added) or any(re.fullmatch(words, name, re.I) for words in fields)
 
 
 def _converted(cells: pd.Series, known: Field) -> pd.Series:

@@ -31,7 +31,9 @@ def _sites(sheet: Sheet, settings: DataSettings) -> Iterator[Table]:
     if not firsts:
         yield _one_site(sheet, settings)
     for first, after in zip(firsts, [*firsts[1:], None], strict=False):
-        own = sheet.cells.iloc[:, [*range(firsts[0]), *range(sheet.cells.shape[1])[first:after]]]
+        # Without the titles, which would be taken for the first words of each repeated "Status".
+        body = sheet.cells.loc[list(sheet.head)[header] :]
+        own = body.iloc[:, [*range(firsts[0]), *range(sheet.cells.shape[1])[first:after]]]
         latitude, longitude = (
             titles[label][first] if label in titles else None for label in ("Latitude", "Longitude")
         )

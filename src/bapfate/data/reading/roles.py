@@ -170,8 +170,9 @@ def _long_form(table: Table, names: Sequence[str], settings: DataSettings) -> tu
     )
     texts = [name for name in others if name != value and not table.mostly(name, NUMBER)]
     listing = [name for name in texts if _names_quantities(table.glimpse[name])]
-    variable = _headed(listing, _VARIABLE) or _headed(others, _VARIABLE[:1]) or next(iter(listing), None)
-    variable = variable or _headed(others, _VARIABLE)
+    # Names say more than a network's numbers for them.
+    variable = _headed(listing, _VARIABLE) or _headed([*texts, *others], _VARIABLE[:1])
+    variable = variable or next(iter(listing), None) or _headed(others, _VARIABLE)
     if value is None and (chosen or variable):
         numeric = [
             name for name in others if name not in (*texts, variable) and _is_plain(table, name, names)

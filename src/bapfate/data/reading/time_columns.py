@@ -26,14 +26,15 @@ from bapfate.data.reading.layout import NUMBER, TIME_WORD, NoTableError, Table
 from bapfate.data.samples import DAY
 from bapfate.data.settings import DataSettings, listed
 from bapfate.data.vocabulary import CONCENTRATION
+from bapfate.errors import InputError
 
 _START = re.compile(
     r".*(start|begin|anfang|poczat|rozpocz|pocet|debut|ini[cz]i).*|from.*|.*from|(date|time)on"
     r"|(dat(a|e|um)|fecha)?(od|von|van|dal|du|desde)"
 )
 _END = re.compile(
-    r"(?!.*(calend|weekend)).*(end|stop|fin|koniec|konc[aeo]|zakoncz|kraj|zavrs).*"
-    r"|to(date|time)?|(date|time)(to|off)|until|(dat(a|e|um)|fecha)?(do|bis|tot|al|au|hasta)|.*eind.*"
+    r"(?!.*(calend|weekend)).*(end|stop|fin|koni?ec|konc[aeo]|retriev|zdjec|zakoncz|kraj|zavrs).*"
+    r"|to(date|time)?|(date|time)(to|off)|off|.*bis|until|(dat(a|e|um)|fecha)?(do|tot|al|au|hasta)|.*eind.*"
 )
 _OTHER_TIME = re.compile(
     r".*(anal[yi]|receiv|report|extra[ck]t|change|updat|creat|result|eingang|bericht|przyjec|prijem"
@@ -92,7 +93,23 @@ def find_edges(table: Table, settings: DataSettings) -> list[Edge]:
             dates, clocks = own, [name for name in clocks if not _OTHER_TIME.fullmatch(plain(name))]
         # Beside whole dates, "12/2021" is a sample's number or only its month.
         dates = [name for name in dates if not table.mostly(name, MONTH_ONLY)] or dates
-    return _paired(dates, [name for name in clocks if name not in dates], bool(chosen))
+    are_edges = bool(chosen) or (len(dates) == 2 and _follow_on(table, dates, settings))
+    return _paired(dates, [name for name in clocks if name not in dates], are_edges)
+
+
+def _follow_on(table: Table, dates: Sequence[str], settings: DataSettings) -> bool:
+    """Whatever its name, the second date is the end if the next sample mostly begins then, or a day later."""
+    pairs = table.cells[list(dates)].head(1000).drop_duplicates()
+    pairs = pairs[pairs.map(lambda cell: DATE.fullmatch(cell.strip()) is not None).all(axis=1)]
+    try:
+        both = parse_stamps(pairs.melt()["value"], table.place, settings.date_order, settings.date_format)
+    except InputError:
+        return False
+    start, end = np.split(both.times.astype("datetime64[D]"), 2)
+    starts = np.unique(start)
+    following = starts[np.searchsorted(starts, start, "right").clip(max=len(starts) - 1)]
+    # A day's lag could be the same time on another clock.
+    return bool(np.mean((end > start + DAY) & ((following == end) | (following == end + DAY))) > 0.5)
 
 
 def calendar_part(table: Table, name: str) -> str | None:

@@ -196,13 +196,14 @@ def _limits(study: Study) -> list[str]:
     if study.explanation or study.rules:
         if len(samples) < FEW_SAMPLES:
             limits.append(f"With {len(samples)} samples, any finding is tentative and weak links are missed.")
-        if all(column.kind != "weather" for column in samples.columns.values()):
-            limits.append("The study has no weather; data.weather=open-meteo fetches it.")
+    has_weather = any(column.kind == "weather" for column in samples.columns.values())
+    if not has_weather and (study.explanation or study.rules or study.normalisation or study.outlook):
+        limits.append("The study has no weather; data.weather=open-meteo fetches it.")
     if samples.columns[samples.target].pooled:
         limits.append(
             "One laboratory result stands on several rows, so there are fewer samples than it seems."
         )
-    if not has_two_years(samples):
+    if not has_two_years(samples) and study.normalisation is None:
         limits.append("With less than two years, season cannot be told from trend.")
     if (undetected := _undetected_share(samples, samples.target)) > MUCH_CENSORING:
         share = percent(undetected)
