@@ -71,7 +71,7 @@ class _Record:
             values = self.part.values[name].to_numpy()
             if column.kind == "pollutant" and not np.isnan(values[row]):
                 own = values[self.rows]
-                shares.append(np.count_nonzero(own > values[row]) / np.count_nonzero(~np.isnan(own)))
+                shares.append(float(np.mean(own[~np.isnan(own)] > values[row])))
         return shares
 
     def beside(self, at: np.ndarray) -> np.ndarray:
@@ -110,14 +110,10 @@ def _peaks(record: _Record) -> Iterator[Doubt]:
     high = np.flatnonzero(results > HIGH * top)
     peaks = high[results[high] > np.minimum(2 * record.beside(high).max(axis=0), HOPELESS * top)]
     is_target = record.column.name == record.target
-    # Judged by its neighbours too, so that high results in another period cannot hide a slip.
-    spikes = (
-        np.flatnonzero(results > DIP * record.beside(np.arange(len(results))).max(axis=0))
-        if is_target
-        else []
-    )
-    if 0 < len(spikes) <= len(results) // 10:
-        peaks = np.union1d(peaks, spikes)
+    if is_target:
+        # Judged by its neighbours too, so that high results in another period cannot hide a slip.
+        spikes = np.flatnonzero(results > DIP * record.beside(np.arange(len(results))).max(axis=0))
+        peaks = np.union1d(peaks, spikes) if len(spikes) <= len(results) // 10 else peaks
     if not len(peaks):
         return
     residuals, scatter = record.residuals(peaks)

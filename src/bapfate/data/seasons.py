@@ -18,7 +18,7 @@ WARMER = 1
 def default_cold_months(data: Measurements) -> tuple[int, ...]:
     """October to March, unless latitudes, else temperatures, else B[a]P show the southern hemisphere."""
     if data.coordinates:
-        southern = np.mean([latitude for latitude, _ in data.coordinates.values()]) < 0
+        southern = sum(latitude for latitude, _ in data.coordinates.values()) < 0
     else:
         (january, july), (january_bap, july_bap) = (_halves(data, name) for name in ("temperature", "bap"))
         southern = july_bap > 2 * january_bap if np.isnan(january - july) else january - july > WARMER

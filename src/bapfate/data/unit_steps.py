@@ -43,7 +43,8 @@ class Step:
 
 def checked_units(part: Part, target: str) -> tuple[Part, list[Suspect], list[Step]]:
     """In a network, the stretches that are in another unit are set aside. Other steps are for the user."""
-    suspects, unsettled = [], []
+    suspects = []
+    unsettled: list[Step] = []
     for name, column in part.columns.items():
         is_concentration = column.kind == "pollutant" or (name == target and column.kind == "other")
         least = LEAST_STEP if is_concentration else LEAST_WEATHER_STEPS.get(column.quantity or "")

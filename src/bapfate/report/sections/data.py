@@ -7,6 +7,7 @@ from bapfate.data import suspects_table
 from bapfate.data.names import counted
 from bapfate.data.samples import Samples, Suspect
 from bapfate.data.stations import station_names
+from bapfate.describe.non_detects import MUCH_CENSORING
 from bapfate.report import wording
 from bapfate.report.blocks import Block, Bullets, Details, Finding, Paragraph, Section, Table
 from bapfate.report.names import Names, names_of, opening
@@ -17,7 +18,6 @@ from bapfate.stats.calendar import has_two_years
 from bapfate.study import Study
 
 FEW_SAMPLES = 200
-MUCH_CENSORING = 0.15
 WORTH_SAYING = 0.05
 """The share of a column's results below the detection limit, or of an annual mean that a slip would add."""
 
@@ -34,11 +34,6 @@ def title(samples: Samples) -> str:
 
 def subtitle(samples: Samples) -> str:
     return " · ".join([_sampling(samples), _period(samples), counted(len(samples.predictors), "predictor")])
-
-
-def is_much_censored(samples: Samples) -> bool:
-    """By the file's own flags."""
-    return share_of(samples, samples.target, samples.censored.get(samples.target, False)) > MUCH_CENSORING
 
 
 def sections(study: Study) -> list[Section]:
@@ -193,9 +188,8 @@ def _limits(study: Study) -> list[str]:
     samples, limits = study.samples, []
     if samples.simulated:
         limits.append("The data are simulated, and describe no real place.")
-    if study.explanation or study.rules:
-        if len(samples) < FEW_SAMPLES:
-            limits.append(f"With {len(samples)} samples, any finding is tentative and weak links are missed.")
+    if (study.explanation or study.rules) and len(samples) < FEW_SAMPLES:
+        limits.append(f"With {len(samples)} samples, any finding is tentative and weak links are missed.")
     has_weather = any(column.kind == "weather" for column in samples.columns.values())
     if not has_weather and (study.explanation or study.rules or study.normalisation or study.outlook):
         limits.append("The study has no weather; data.weather=open-meteo fetches it.")
