@@ -81,11 +81,13 @@ def _finding(study: Study, validation: Validation) -> Finding:
         f"{UNSEEN[study.settings.split.kind]}, the model misses {names.target} by "
         f"{amount(metrics['mae'], names.unit, 2)} on average ({fit}): {against}."
     )
+    brief = f"Held-out {fit}: {against}."
     if validation.selection:
-        answer += f" The paper's selection score, which flatters, is R² {fixed(validation.selection['r2'])}."
+        score = f" The paper's selection score, which flatters, is R² {fixed(validation.selection['r2'])}."
+        answer, brief = answer + score, brief + score
     else:
         answer += f" Its 90% intervals hold {percent(metrics['coverage'])} of those samples."
-    return Finding(QUESTION, answer, f"Held-out {fit}: {against}.")
+    return Finding(QUESTION, answer, brief)
 
 
 def _limits(study: Study) -> list[str]:
