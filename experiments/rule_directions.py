@@ -18,7 +18,7 @@ def directions(days: pd.DataFrame) -> pd.Series:
 
 def trial(station: str, days: pd.DataFrame) -> dict[str, object]:
     predictors, years = list(days.columns.drop("bap")), days.index.year.nunique()
-    shifts = [shift for shift in (1, 2) if shift < years]
+    shifts = [shift for shift in (1, 2, 3) if shift < years]
     broken = [directions(moved_by_years(days, predictors, shift)) for shift in shifts]
     wind = directions(days)["wind"]
     return {

@@ -89,9 +89,9 @@ def station_months(samples: Samples) -> np.ndarray:
     return 12 * samples.station.codes.astype(np.int64) + pd.DatetimeIndex(samples.middle).month.to_numpy() - 1
 
 
-def beyond_stratum(at_level: np.ndarray, strata: np.ndarray) -> np.ndarray:
-    """Whether each sample is at the level, less the share of its stratum that is."""
-    return at_level - (np.bincount(strata, at_level) / np.maximum(np.bincount(strata), 1))[strata]
+def beyond_stratum(values: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """Each value less the mean of its stratum."""
+    return values - (np.bincount(strata, values) / np.maximum(np.bincount(strata), 1))[strata]
 
 
 def wilson(share: np.ndarray, count: np.ndarray, score: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:

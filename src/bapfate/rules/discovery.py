@@ -14,6 +14,9 @@ from bapfate.rules.filters import has_lift, is_productive, is_redundant
 from bapfate.rules.levels import Levels, cut_levels
 from bapfate.rules.settings import RuleSettings
 
+Given = Mapping[str, tuple[str, Sequence[float]]]
+"""For some columns, where their cuts come from and the cuts."""
+
 
 @dataclass(frozen=True, eq=False)
 class CodedSamples:
@@ -99,13 +102,8 @@ class Discovery:
     """The setting, or less for a wide table."""
 
 
-def discover(
-    samples: Samples,
-    rows: np.ndarray,
-    settings: RuleSettings,
-    given: Mapping[str, tuple[str, Sequence[float]]],
-) -> Discovery:
-    """Nothing outside `rows` bears on the levels or on the rules."""
+def code_samples(samples: Samples, rows: np.ndarray, settings: RuleSettings, given: Given) -> CodedSamples:
+    """All samples, by the levels of these rows."""
     searched = samples.take(rows)
     target, *predictors = (
         cut_levels(searched, column, settings, given) for column in (samples.target, *samples.predictors)
@@ -115,8 +113,12 @@ def discover(
     codes[[len(levels) < 2 or len(target) < 2 for levels in predictors]] = MISSING
     outcome = target.codes(samples)
     index = ItemIndex(codes, outcome, len(target), max(map(len, predictors)) + 1)
-    coded = CodedSamples(samples, target, tuple(predictors), outcome, index)
+    return CodedSamples(samples, target, tuple(predictors), outcome, index)
 
+
+def discover(samples: Samples, rows: np.ndarray, settings: RuleSettings, given: Given) -> Discovery:
+    """Nothing outside `rows` bears on the levels or on the rules."""
+    coded = code_samples(samples, rows, settings, given)
     index = coded.index_of(rows)
     thresholds = settings.min_support, settings.min_confidence
     max_length = affordable_length(index, *thresholds, settings.max_length)

@@ -8,14 +8,17 @@ import pandas as pd
 from scipy.special import stdtr
 
 from bapfate.rules.apriori import search
-from bapfate.rules.confirmation import beyond_stratum, station_months
 from bapfate.rules.counting import NO_ITEM, Rules, fingerprints, ratio
 from bapfate.rules.discovery import CodedSamples
+from bapfate.rules.within_months import within_months
 from bapfate.stats.blocks import block_repeats, calendar_blocks
 from bapfate.stats.holm import holm
 
 DRAWS = 200
-MOST_BLOCKS = 40
+MOST_BLOCKS = 20
+"""A season each in five years: a cold or a smoky winter ties its weeks together."""
+ERROR_SHARE = 0.2
+"""At the whole 5%, real records with their links broken got a direction in 8%."""
 SHORT_RULE = 2
 MOST_PAIRED_PREDICTORS = 60
 """Beyond this, factors are compared by single conditions: pairs grow with the square."""
@@ -71,17 +74,36 @@ def short_rules(coded: CodedSamples) -> Rules:
 
 
 def changes(
-    rules: Rules, confidences: Iterable[np.ndarray], width: int, columns: int
+    rules: Rules,
+    confidences: Iterable[np.ndarray],
+    width: int,
+    columns: int,
+    weights: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """[draw, factor]: the mean shift towards the highest level as the factor rises; and each one's pairs."""
     pairs = level_pairs(rules, width)
+    weights = np.ones(len(pairs.first)) if weights is None else weights
     # More confidence in the lowest level means less of the target.
-    sign = np.where(rules.level[pairs.first] == 0, -1, 1)
+    signed = np.where(rules.level[pairs.first] == 0, -weights, weights)
+    sums = [
+        np.bincount(pairs.first_column, signed * (draw[pairs.second] - draw[pairs.first]), columns)
+        for draw in confidences
+    ]
     count = np.bincount(pairs.first_column, minlength=columns)
-    shifts = (sign * (draw[pairs.second] - draw[pairs.first]) for draw in confidences)
-    return ratio(
-        np.array([np.bincount(pairs.first_column, shift, columns) for shift in shifts]), count
-    ), count
+    return ratio(np.array(sums), np.bincount(pairs.first_column, weights, columns)), count
+
+
+def _telling(rules: Rules, coded: CodedSamples) -> np.ndarray:
+    """Each level pair's weight: its worth in samples, and more if the levels lie far apart.
+
+    At a fixed level of PM10 the wind has little left to do, so weather is paired beside weather alone.
+    """
+    width, pairs = coded.index.width, level_pairs(rules, coded.index.width)
+    is_weather = np.array([coded.samples.columns[one.column].kind == "weather" for one in coded.predictors])
+    of_weather = (is_weather[rules.items // width] | (rules.items == NO_ITEM)).all(axis=1)
+    apart = rules.items[pairs.second].sum(axis=1) - rules.items[pairs.first].sum(axis=1)
+    worth = 1 / (1 / rules.matches[pairs.first] + 1 / rules.matches[pairs.second])
+    return apart * worth * (of_weather[pairs.first] | ~is_weather[pairs.first_column])
 
 
 def compare_factors(
@@ -97,11 +119,15 @@ def compare_factors(
     is_circular = [coded.samples.columns[levels.column].is_direction for levels in coded.predictors]
     table = pd.DataFrame({"predictor": [levels.column for levels in coded.predictors]})
     blocks = calendar_blocks(coded.samples, most=MOST_BLOCKS)
-    for prefix, strata in (("", None), ("within_month_", station_months(coded.samples))):
-        change, pairs = changes(rules, _resampled_confidences(rules, coded, seed, strata), width, columns)
+    for prefix, levels in (("", coded), ("within_month_", within_months(coded.samples))):
+        own = short_rules(levels) if prefix else rules
+        weights = _telling(own, levels) if prefix else None
+        change, pairs = changes(
+            own, _resampled_confidences(own, levels, seed), levels.index.width, columns, weights
+        )
         change[:, is_circular] = np.nan
-        table = table.join(_tested(change[0], change[1:], int(blocks.max()), error_rate).add_prefix(prefix))
-    table["pairs"] = pairs
+        tested = _tested(change[0], change[1:], int(blocks.max()), error_rate * ERROR_SHARE)
+        table = table.join(tested.assign(pairs=pairs).add_prefix(prefix))
     if listed is not None:
         rules = listed.take(np.isin(listed.level, (0, len(coded.target) - 1)))
         change, pairs = changes(rules, [rules.confidence], width, columns)
@@ -171,28 +197,14 @@ def _favourable_items(coded: CodedSamples) -> np.ndarray:
     return items[:, 0] + np.nan_to_num(single.confidence, nan=-1).reshape(items.shape).argmax(axis=1)
 
 
-def _resampled_confidences(
-    rules: Rules, coded: CodedSamples, seed: int, strata: np.ndarray | None = None
-) -> Iterator[np.ndarray]:
-    """Each rule's confidence on the samples as they are, then on bootstrap draws of calendar blocks.
-
-    Given strata, it is the confidence beyond what those lead one to expect.
-    """
+def _resampled_confidences(rules: Rules, coded: CodedSamples, seed: int) -> Iterator[np.ndarray]:
+    """Each rule's confidence on the samples as they are, then on bootstrap draws of calendar blocks."""
     blocks = calendar_blocks(coded.samples, most=MOST_BLOCKS)
     count = int(blocks.max()) + 1
-    excess = (
-        {}
-        if strata is None
-        else {level: beyond_stratum(coded.outcome == level, strata) for level in np.unique(rules.level)}
-    )
     matches, hits = np.zeros((2, count, len(rules)), dtype=np.float32)
     for block in range(count):
-        rows = np.flatnonzero(blocks == block)
-        index = coded.index_of(rows)
-        counted = index.score(rules.items, rules.level)
+        counted = coded.index_of(np.flatnonzero(blocks == block)).score(rules.items, rules.level)
         matches[block], hits[block] = counted.matches, counted.hits
-        for level, values in excess.items():
-            hits[block, rules.level == level] = index.totals(rules.items[rules.level == level], values[rows])
     confidence = ratio(hits.sum(axis=0, dtype=float), rules.matches)
     yield confidence
     draws = block_repeats(count, DRAWS, np.random.default_rng(seed))
