@@ -140,7 +140,9 @@ def _clusters(values: np.ndarray, count: int) -> list[np.ndarray]:
 
 
 def _roundest(value: float, least: float, beyond: float) -> float:
-    """The value with the fewest digits, from two on, that keep it in [least, beyond)."""
+    """Zero, or else the value with the fewest digits, from two on, that keep it in [least, beyond)."""
+    if least <= 0 < beyond:
+        return 0.0
     roundings = (float(f"{value:.{digits}g}") for digits in range(2, 18))
     return next(rounded for rounded in roundings if least <= rounded < beyond)
 
