@@ -77,6 +77,10 @@ def rc_params(font: str = fonts.USUAL, size: float = FONT_SIZE) -> dict[Any, Any
     }
 
 
+def is_wide(figure: Figure) -> bool:
+    return figure.get_figwidth() > (WIDTH + COLUMN_WIDTH) / 2
+
+
 def panels(figure: Figure, count: int, columns: int = 3, **shared: Any) -> list[Axes]:
     """Exactly `count` panels, row by row, each with few ticks."""
     columns = min(columns, count)

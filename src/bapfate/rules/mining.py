@@ -8,7 +8,8 @@ import pandas as pd
 from bapfate.errors import InputError, require
 from bapfate.rules.apriori import fewest_hits, search
 from bapfate.rules.counting import MISSING, NO_ITEM, ItemIndex, Rules
-from bapfate.rules.settings import RuleSettings
+from bapfate.rules.settings import Length
+from bapfate.settings import Share, checked
 
 MOST_VALUES = 100
 # Small whole numbers serve as their own codes.
@@ -34,7 +35,9 @@ def mine(
     of those have the consequent. A missing value meets no condition, and `lift` compares with the rows that
     have a value for each of the rule's columns. Rows without a target are left out.
     """
-    RuleSettings(min_support=min_support, min_confidence=min_confidence, max_length=max_length)  # checks them
+    checked("rules.min_support", min_support, Share)
+    checked("rules.min_confidence", min_confidence, Share)
+    checked("rules.max_length", max_length, Length)
     names = levels.columns.tolist()
     require(len(set(names)) == len(names), "levels: two columns have the same name; rename one.")
     require(target in names, f"levels has no column {target!r}; name the target's column.")

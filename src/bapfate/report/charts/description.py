@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from bapfate.report import style
 from bapfate.report.wording import number
@@ -42,7 +43,12 @@ def draw_all_cycles(figure: Figure, table: pd.DataFrame, *, labels: Mapping[str,
     mesh = axes.pcolormesh(MONTHS, range(len(means)), means.sub(low, axis=0).div(span, axis=0))
     mesh.set(cmap="Blues", clim=(-0.12, 1.1), edgecolor="white", linewidth=0.5)
     style.label_rows(axes, list(labels.values()))
-    axes.set_xticks(MONTHS, MONTH_NAMES)
+    axes.set_xticks(MONTHS, [name if style.is_wide(figure) else name[0] for name in MONTH_NAMES])
+    key = [
+        Patch(color=mesh.to_rgba(np.array(end)), label=name)
+        for end, name in ((0.0, "Lowest month"), (1.0, "Highest"))
+    ]
+    figure.legend(handles=key, loc="outside lower center", ncols=2)
     ranges = [f"{number(least)} to {number(most)}" for least, most in zip(low, high, strict=True)]
     style.annotate_rows(axes, ranges, "Monthly means")
     axes.spines[:].set_visible(False)

@@ -140,7 +140,7 @@ def draw_correlation(figure: Figure, table: pd.DataFrame) -> None:
     mesh = axes.pcolormesh(
         *[np.arange(len(names))] * 2, matrix, cmap=colours, vmin=-1, vmax=1, shading="nearest"
     )
-    if len(names) <= MOST_NAMED:
+    if len(names) <= (MOST_NAMED if style.is_wide(figure) else MOST_NAMED // 2):
         for (row, column), value in np.ndenumerate(matrix):
             text = "" if np.isnan(value) else f"{value:z.2f}".replace("-", "−")
             colour = "white" if abs(value) > 0.6 else style.INK

@@ -108,7 +108,7 @@ def _season_blocks(description: Description, names: Names) -> list[Block]:
     drawn = description.monthly[description.monthly["variable"].isin(labels)]
     draw = partial(charts.draw_all_cycles, labels=labels)
     return [
-        Chart("monthly_cycles", caption, drawn, draw, height=style.height_for_rows(len(labels))),
+        Chart("monthly_cycles", caption, drawn, draw, height=style.height_for_rows(len(labels)) + 0.2),
         Table(frame, "Warm against cold season.", file="statistics_by_season.csv"),
     ]
 

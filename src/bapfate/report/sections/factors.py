@@ -51,6 +51,7 @@ def _chart(factors: pd.DataFrame, found: RuleFindings, names: Names) -> Chart:
     shown, other = ("", "within_month_") if found.settings.keeps_seasons else ("within_month_", "")
     table = factors[["predictor", "direction", "sensitivity_rank", "rank_low", "rank_high"]].assign(
         **{name: factors[shown + name] for name in ("change", "change_low", "change_high")},
+        predictor=factors["predictor"].map(opening),
         other_change=factors[f"{other}change"],
     )
     return Chart(
@@ -109,7 +110,7 @@ def _table(factors: pd.DataFrame, names: Names) -> Table:
     agrees = factors["pca_agrees"].astype(object).map({True: "yes", False: "no"})
     table = pd.DataFrame(
         {
-            "Factor": factors["predictor"],
+            "Factor": factors["predictor"].map(opening),
             f"Higher goes with … {names.target}": factors["direction"].map(DIRECTIONS),
             **shifts,
             "Rank": factors["sensitivity_rank"].astype(float),
@@ -130,7 +131,7 @@ def _components(found: RuleFindings, names: Names) -> list[Block]:
     kept = components.variance[components.variance["kept"]]
     closeness = components.correlation[names.target_column].abs().drop(names.target_column)
     drawn = components.correlation.index.drop(closeness.index.drop(closeness.nlargest(style.MOST_ROWS).index))
-    labels = [components.name_of(variable, names) for variable in drawn]
+    labels = [opening(components.name_of(variable, names)) for variable in drawn]
     correlation, loadings = (
         part.set_axis(labels).rename_axis("variable").reset_index(allow_duplicates=True)
         for part in (
