@@ -76,10 +76,10 @@ def extra_trees(table, observed, seed):
 
 
 def ebm(table, observed, seed):
-    """An explainable boosting machine, with interpret's defaults."""
+    """An explainable boosting machine, with 2 outer bags in place of interpret's 14, for time."""
     from interpret.glassbox import ExplainableBoostingRegressor
 
-    return ExplainableBoostingRegressor(random_state=seed).fit(table, observed)
+    return ExplainableBoostingRegressor(outer_bags=2, n_jobs=1, random_state=seed).fit(table, observed)
 
 
 def _on_medians(forest):

@@ -9,6 +9,8 @@ from sklearn.preprocessing import SplineTransformer
 from bapfate.data.simulated import samples_from
 from bapfate.model import additive, gaps, validate
 from bapfate.model.curves import KNOT_QUANTILES, shapes_of
+from bapfate.model.recipe import Recipe
+from bapfate.model.spaces import DEFAULT
 from bapfate.model.training import Training
 from bapfate.stats.splits import SplitSettings, blocked_folds
 
@@ -95,3 +97,22 @@ def test_the_neighbours_held_out_period_stays_unseen(among_neighbours, quick):
         validate(one, quick, SplitSettings(folds=2), workers=1).predictions for one in (samples, changed)
     )
     assert (honest["predicted"] == other["predicted"]).tolist() == (honest["fold"] == 1).tolist()
+
+
+@pytest.mark.parametrize(("role", "runs_on"), [("pollutant", True), ("predictor", False)])
+def test_only_a_pollutants_curve_runs_on_past_the_training_range_and_not_far(role, runs_on):
+    feature = np.linspace(10, 50, 200)
+    training = Training(feature[:, None], feature / 10, [role], 3.0)
+    fitted = additive.AdditiveFitter(training).fit(additive.SMOOTHINGS[0])
+    highest, beyond, far, absurd = training.scale * np.exp(fitted(np.array([[50.0], [60], [70], [7000]])))
+    assert beyond == pytest.approx(6 if runs_on else highest, rel=0.15)
+    assert absurd == far
+
+
+def test_boosters_leave_alone_a_trend_that_the_curves_have_right():
+    years = np.linspace(0, 4, 600)
+    features = np.column_stack([np.random.default_rng(0).normal(size=600), years]).astype(np.float32)
+    observed = np.exp(-0.4 * years)
+    training = Training(features, observed, ["predictor", "trend"], observed.mean())
+    recipe = Recipe(DEFAULT, DEFAULT.first[1:], additive.Smoothing(penalty=1e-3, knee=1e5))
+    assert recipe.fit(training, seed=0, workers=1).predict(features) == pytest.approx(observed, rel=0.02)

@@ -14,6 +14,8 @@ MIN_VALUES = 10
 
 # The quartiles may bend a curve. It ends short of the extremes, so that a few of them cannot steer it.
 KNOT_QUANTILES = np.array([0.002, 0.25, 0.5, 0.75, 0.998])
+POLLUTANT_REACH = 0.5
+"""A pollutant's curve runs on by this share of its range: the next winter's smog may be the worst yet."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +74,13 @@ def shapes_of(feature: np.ndarray, role: FeatureRole, *, may_bend: bool) -> Shap
     at_knots = (np.abs(knots[:, None] - knots[:-1]) - mean) / deviation
     penalties = ROLE_PENALTIES.get(role, 1.0) * np.array([1.0] + [BEND_PENALTY] * (len(knots) - 2))
     at_rows = np.nan_to_num((at_rows - mean) / deviation)
+    if role == "pollutant":
+        reach = POLLUTANT_REACH * np.ptp(knots)
+        slopes = (at_knots[-1] - at_knots[-2]) / (knots[-1] - knots[-2])
+        knots, at_knots = (
+            np.r_[knots, knots[-1] + reach],
+            np.vstack([at_knots, at_knots[-1] + reach * slopes]),
+        )
     return Shapes(knots, at_knots, at_rows, penalties, at_knots[:, 0], log_shift)
 
 
@@ -79,8 +88,7 @@ def _log_shift(ascending: np.ndarray) -> float | None:
     anomaly = ascending - ascending.mean()
     if ascending[0] < 0 or np.mean(anomaly * anomaly * anomaly) < anomaly.std() ** 3:
         return None
-    positive = ascending[ascending > 0]
-    return float(positive[len(positive) // 20])
+    return float(np.median(ascending[ascending > 0]))
 
 
 def _on_scale(feature: np.ndarray, log_shift: float | None) -> np.ndarray:

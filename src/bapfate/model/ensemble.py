@@ -15,7 +15,7 @@ from bapfate.model.training import Training
 HIDDEN_SHARE = 0.02
 """Enough for a few hundred rows to send some gaps down each branch."""
 TREND_STEPS = 3
-"""On hourly records from Beijing, six gave 2% more held-out error and forty 3%."""
+"""On hourly records from Beijing, six gave 1% more held-out error. One cannot follow a trend that turns."""
 WOODELF_ROWS = 5000
 """Woodelf prepares each leaf in 0.5 ms and is then some 15 times as fast as XGBoost; here they break even."""
 
@@ -60,16 +60,19 @@ class Trainer:
     def __init__(self, training: Training, space: Space, additive: Additive | None) -> None:
         features, roles, self._fixed = training.features, training.roles, dict(space.fixed)
         if additive:
-            features = _roughened(features, roles)
+            features = _with_gaps(features, roles)
+        # Taken before the trend is cut into steps, as it is when the model predicts.
+        margin = additive and additive(features)
         if additive and "trend" in roles:
             # The trend gets trees of its own: crossed with the weather, it would memorise single episodes.
             trend = roles.index("trend")
+            features[:, trend] = _in_steps(features[:, trend])
             others = [column for column in range(len(roles)) if column != trend]
             self._fixed["interaction_constraints"] = str([others, [trend]])
         self._matrix = xgb.QuantileDMatrix(
             features,
             training.relative if additive else training.observed,
-            base_margin=additive and additive(features),
+            base_margin=margin,
             max_bin=space.fixed.get("max_bin"),
             nthread=1,
         )
@@ -106,16 +109,13 @@ def _matrix(booster: xgb.Booster, features: np.ndarray) -> xgb.DMatrix:
     return xgb.DMatrix(features, feature_types=booster.feature_types, nthread=1)
 
 
-def _roughened(features: np.ndarray, roles: Sequence[FeatureRole]) -> np.ndarray:
-    """Training rows from which multiplying trees learn nothing that would run away on new ones.
-
-    A tree that has met few gaps sends them all to one extreme, so some values are hidden. And what the trees
-    learn of the record's last weeks would be applied to all later time, so they see the trend in a few steps.
-    """
+def _with_gaps(features: np.ndarray, roles: Sequence[FeatureRole]) -> np.ndarray:
+    """A tree that has met few gaps sends them all to one extreme, so some values are hidden."""
     hidden = np.random.default_rng(0).random(features.shape, dtype=np.float32) < HIDDEN_SHARE
-    features = np.where(hidden & np.isin(roles, [*MEASURED, "station"]), np.float32("nan"), features)
-    if "trend" in roles:
-        trend = features[:, roles.index("trend")]
-        steps = np.quantile(trend, np.arange(TREND_STEPS) / TREND_STEPS, method="lower")
-        trend[:] = steps[np.searchsorted(steps, trend, side="right") - 1]
-    return features
+    return np.where(hidden & np.isin(roles, [*MEASURED, "station"]), np.float32("nan"), features)
+
+
+def _in_steps(trend: np.ndarray) -> np.ndarray:
+    """Or else what the trees learn of the record's last weeks would be applied to all later time."""
+    steps = np.quantile(trend, np.arange(TREND_STEPS) / TREND_STEPS, method="lower")
+    return steps[np.searchsorted(steps, trend, side="right") - 1]

@@ -12,11 +12,13 @@ from bapfate.model.threads import in_threads
 from bapfate.model.training import Training
 
 SMALL_TABLE_ROWS = 2000
+LONG_TABLE_ROWS = 10_000
+LONG_TABLE_TREES = {"max_depth": 5, "colsample_bynode": 0.14, "learning_rate": 0.08}
+"""The search's short boosters favour greedy trees. On four hourly records, these gave 3% less error."""
 # Every row is to be explained, at a cost that doubles or triples with each level of the trees. On
 # Beijing's 420,768 hours, these bounds halve the time, and raise the held-out MSE of PM2.5 by 6%.
-LONG_TABLE_ROWS = 10_000
-LONG_TABLE_DEPTH = 4
 MOST_BOOSTED_ROWS = 100_000
+LONGEST_TABLE_DEPTH = 4
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,9 @@ class Recipe:
         if not space.shortcuts:
             return self.members, space.rounds
         growth = np.clip(np.sqrt(rows / SMALL_TABLE_ROWS), 1, 4)
-        members = self.members[: 1 if rows > MOST_BOOSTED_ROWS else round(space.members / growth)]
-        if rows > LONG_TABLE_ROWS:
-            members = tuple({**one, "max_depth": min(one["max_depth"], LONG_TABLE_DEPTH)} for one in members)
+        members = self.members[: round(space.members / growth)]
+        if rows > MOST_BOOSTED_ROWS:
+            members = ({**members[0], "max_depth": min(members[0]["max_depth"], LONGEST_TABLE_DEPTH)},)
+        elif rows > LONG_TABLE_ROWS:
+            members = tuple({**one, **LONG_TABLE_TREES} for one in members)
         return members, round(space.rounds * growth)
