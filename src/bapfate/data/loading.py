@@ -39,9 +39,25 @@ def load(settings: DataSettings) -> Samples:
 
 
 def read(source: Source, **keys: Any) -> Samples:
-    """Samples from a file or a DataFrame, or from several. The keywords are the `data.*` keys.
+    """Samples from a file or a DataFrame, or from several.
 
     >>> samples = read(["filters.xlsx", "weather.csv"], timezone="Europe/Warsaw")  # doctest: +SKIP
+
+    Parameters
+    ----------
+    source
+        A path, a folder, a wildcard or a DataFrame; or a list of them, which are stacked or joined.
+    target
+        The column to study; B[a]P under any of its usual spellings by default.
+    predictors, exclude, station
+        The columns to use or to leave out, and the stations to keep.
+    **keys
+        Any other `data.*` key, such as `units`, `timezone`, `duration`, `resample` or `screen`.
+
+    Returns
+    -------
+    Samples
+        `to_frame()` gives them as a table, and `notes` says what reading changed or left out.
     """
     return _samples(*_gathered(source, keys))
 
