@@ -108,6 +108,7 @@ def all_broken(days: pd.DataFrame, study: Study, _: np.random.Generator) -> Outc
     found = study(samples_of(moved_by_years(days, [name for name in days if name != "bap"])))
     yield "All links broken: any direction", (directions(found) != "unclear").any()
     yield "All links broken: any driver", bool(headlines(found))
+    yield "All links broken: any types", found.environments.verdict != "none"
 
 
 def smooth_truth(samples: Samples, years: int) -> Samples:

@@ -115,7 +115,7 @@ def test_a_split_that_the_measurements_contradict_is_not_made(values):
 def test_types_are_named_in_words():
     samples = samples_from(pd.DataFrame(1.0, range(3), ["bap", "temp", "wind", "PBLH", "WD", "pm10"]))
     cold, calm = Condition("temp", upper=3), Condition("wind", upper=2)
-    assert type_name([cold, calm], samples) == "cold and calm"
+    assert type_name([cold, calm], samples) == type_name([calm, cold], samples) == "cold and calm"
     assert type_name([cold, calm, Condition("PBLH", upper=300)], samples) == "cold, calm and poorly mixed"
     assert type_name([Condition("temp", 3, 9), Condition("WD", 330, 30)], samples) == "mild with wind from N"
     assert type_name([Condition("pm10", 50)], samples, str.upper) == "high PM10"

@@ -6,7 +6,9 @@ import pytest
 
 from bapfate.data.simulated import autocorrelated, samples_from
 from bapfate.explain.attribution import Attribution
-from bapfate.explain.decoys import contest
+from bapfate.explain.decoys import contest, falls_with
+from bapfate.explain.environments.distinct import sharp_boundaries
+from bapfate.explain.environments.jumps import Record
 from bapfate.explain.plain_effects import plain_effects
 
 DAYS = 1095
@@ -75,6 +77,35 @@ def test_types_are_kinds_of_weather_that_pollutants_describe(found):
     worst = values[found.environments.assignments["environment"] == 5]
     assert types["target_per_particles"].iloc[-1] == pytest.approx(worst["bap"].sum() / worst["pm10"].sum())
     assert found.environments.explained > 0.68
+
+
+def test_one_jump_leaves_the_kinds_of_weather_and_keeps_its_limit(explained):
+    days = town(0)
+    calm = days["wind"] <= 2.3
+    types = explained(samples_from(days.assign(bap=days["bap"] * (1 + 2 * calm))))[1].environments
+    assert (types.verdict, types.boundaries["predictor"].tolist()) == ("distinct", ["wind"])
+    assert types.types["name"].iloc[-1] == "cold and calm"
+    assert types.types["name"].is_unique
+    assert len(types.types) == 5
+    sides = calm.groupby(types.assignments["environment"]).mean()
+    assert np.maximum(sides, 1 - sides).min() > 0.95
+
+
+@pytest.mark.parametrize("leaders", [["temp", "wind"], ["wind", "temp"]])
+def test_a_large_jump_passes_neither_for_an_onset_nor_for_a_corner(leaders):
+    days = town(0)
+    samples = samples_from(days.assign(bap=days["bap"] * (1 + 2 * (days["wind"] <= 2.3))))
+    found = sharp_boundaries(Record.of(samples, samples.values[leaders], ["pm10"]))
+    assert [(one.split.column, one.split.cut) for one in found] == [("wind", 2.3)]
+
+
+def test_cold_and_calm_are_tested_together_within_the_season():
+    def leans(weather, target):
+        samples = samples_from(town(weather, 365).assign(bap=town(target, 365)["bap"])[::7])
+        return falls_with(samples, ["temp", "wind"], 0) < 0.1
+
+    assert all(leans(seed, seed) for seed in range(5))
+    assert sum(leans(seed, seed + 100) for seed in range(40)) <= 8
 
 
 def test_a_dependence_is_coloured_by_what_multiplies_it(found):

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bapfate.data.samples import Samples
 from bapfate.explain.attribution import Attribution
 from bapfate.explain.departures import departures, log_level, residuals, station_ranks
 from bapfate.explain.groups import Group, label_of, sum_by_group
@@ -63,10 +64,7 @@ def contest(attribution: Attribution, groups: Sequence[Group], *, beats_season: 
     ranks = departures(station_ranks(samples, names), samples).fillna(0.0)
     target = departures(pd.DataFrame(log_level(samples)), samples).to_numpy()
     summed = sum_by_group(effects, groups).to_numpy()
-    longest = max(np.ptp(epoch_days(samples)) / FEWEST_BLOCKS, 1 / 24)
-    blocks = calendar_blocks(samples, longest if longest < BLOCK_DAYS else None)
-    mirrors = np.random.default_rng(seed).choice([-1.0, 1.0], (1 + DECOYS, blocks.max() + 1))
-    mirrors[0] = 1  # the predictor itself
+    blocks, mirrors = _mirrorings(samples, seed)
 
     expected = np.array([samples.columns[group[0]].quantity in EXPECTED for group in groups])
     members: dict[str, bool] = {}
@@ -99,6 +97,24 @@ def contest(attribution: Attribution, groups: Sequence[Group], *, beats_season: 
             for group in groups
         },
     )
+
+
+def falls_with(samples: Samples, names: Sequence[str], seed: int) -> float:
+    """The p-value that the target falls, within the season, as these predictors rise together."""
+    ranks = departures(station_ranks(samples, names), samples)
+    together = (ranks / ranks.std()).sum(axis=1).to_numpy()[:, None]
+    target = departures(pd.DataFrame(log_level(samples)), samples).to_numpy()
+    scores = _scores(target, together, *_mirrorings(samples, seed))
+    return float(np.mean(scores <= scores[0]))
+
+
+def _mirrorings(samples: Samples, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's block of time, and for each decoy a sign a block."""
+    longest = max(np.ptp(epoch_days(samples)) / FEWEST_BLOCKS, 1 / 24)
+    blocks = calendar_blocks(samples, longest if longest < BLOCK_DAYS else None)
+    mirrors = np.random.default_rng(seed).choice([-1.0, 1.0], (1 + DECOYS, blocks.max() + 1))
+    mirrors[0] = 1  # the predictor itself
+    return blocks, mirrors
 
 
 def _namesake(ranks: pd.DataFrame, surest: int, beats: np.ndarray) -> str:

@@ -27,6 +27,12 @@ def log_level(samples: Samples) -> np.ndarray:
     return (logs - logs.groupby(samples.station.codes).transform("mean")).to_numpy()
 
 
+def share_between(level: np.ndarray, classes: np.ndarray) -> float:
+    """The share of the level's variance that lies between the classes."""
+    means = pd.Series(level).groupby(classes).transform("mean").to_numpy()
+    return float(means.var() / level.var()) if level.var() else 0.0
+
+
 def station_ranks(data: Measurements, names: Sequence[str]) -> pd.DataFrame:
     """Each value's place among those of its station, from -0.5 to 0.5. A direction has none."""
     ranks = data.values[list(names)].groupby(data.station.codes).rank(pct=True)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bapfate.data.samples import Samples
 from bapfate.display import Displayed
-from bapfate.explain.departures import log_level
+from bapfate.explain.departures import log_level, share_between
 from bapfate.explain.drivers import Drivers
 from bapfate.explain.environments.distinct import Boundary
 from bapfate.explain.environments.words import type_name
@@ -116,13 +116,12 @@ def describe_types(
     )
     types = _types(typed, numbers, rules, cold[~untyped], particles, seed)
     leading = credited.groupby("environment")["name"].agg(lambda names: "; ".join(names[:LEADING_DRIVERS]))
-    level = pd.Series(log_level(typed))
     return Environments(
         division.verdict,
         division.reason,
         assignments,
         division.stability,
-        float(level.groupby(numbers).transform("mean").var() / level.var()),
+        share_between(log_level(typed), numbers.to_numpy()),
         particles,
         rules,
         types.assign(leading_drivers=types["environment"].map(leading).fillna("")),

@@ -141,7 +141,9 @@ def _with_onsets(record: Record, smallest: int) -> Record:
             continue
         beyond = np.column_stack([np.maximum(x - cuts, 0), np.maximum(cuts - x, 0)])
         onsets = np.column_stack([np.log1p(beyond / width) for width in ONSET_WIDTHS])
-        onset, jump = (model.test(one, [name], model.curve(name)) for one in (onsets, 1.0 * (x > cuts)))
+        onset = model.test(onsets, [name], model.curve(name))
+        # A large jump that is cut a few rows off fits worse than an onset does, so its cut must be exact.
+        _, jump = _sharpest(model, _beyond(record, name, smallest), None, smallest)
         if onset.gain > max(jump.gain + ONSET_COST, LEAST_ONSET_GAIN):
             term = onsets[:, [onset.candidate]]
             # The other leaders may act on the added part alone, which is this share of the whole.
@@ -156,8 +158,7 @@ def _offers(model: SmoothModel, smallest: int, *, widely: bool) -> Iterator[tupl
     leaders = list(values.columns[:FAVOURED])
     searches: list[tuple[str, list[Region], str | None]] = []
     for name in values if widely else leaders:
-        cuts = candidate_cuts(values[name].to_numpy(), smallest)
-        beyond: list[Region] = [(Side(name, cut),) for cut in cuts]
+        beyond = _beyond(model.record, name, smallest)
         searches.append(("leader" if name in leaders else "other", beyond, None))
         if widely and len(values) >= ROWS_FOR_SLOPES:
             searches += [("other", beyond[::2], other) for other in leaders if other != name]
@@ -165,11 +166,31 @@ def _offers(model: SmoothModel, smallest: int, *, widely: bool) -> Iterator[tupl
         searches.append((kind, _corners(model, leaders[0], second, smallest), None))
     for kind, regions, slope_on in searches:
         if regions:
-            found = _test(model, regions, slope_on)
-            for place in range(len(regions[0]) if found.gain > WORTH_SHARPENING else 0):
-                regions = _around(regions[found.candidate], place, model.record, smallest)
-                found = _test(model, regions, slope_on)
-            yield found.p_value * LOOKS[kind], regions[found.candidate], slope_on
+            sides, found = _sharpest(model, regions, slope_on, smallest)
+            yield found.p_value * LOOKS[kind], _needed(model, sides), slope_on
+
+
+def _needed(model: SmoothModel, sides: Region) -> Region:
+    """A jump along the whole of a corner's second edge shows in the corner too, but needs only that cut."""
+    if len(sides) == 1:
+        return sides
+    whole_edge = (Side(sides[0].column, -np.inf), sides[1])
+    return sides[1:] if _test(model, [sides, whole_edge], None).candidate else sides
+
+
+def _sharpest(
+    model: SmoothModel, regions: list[Region], slope_on: str | None, smallest: int
+) -> tuple[Region, Evidence]:
+    """The best of the regions, with its cuts moved off the search's grid."""
+    found = _test(model, regions, slope_on)
+    for place in range(len(regions[0]) if found.gain > WORTH_SHARPENING else 0):
+        regions = _around(regions[found.candidate], place, model.record, smallest)
+        found = _test(model, regions, slope_on)
+    return regions[found.candidate], found
+
+
+def _beyond(record: Record, name: str, smallest: int) -> list[Region]:
+    return [(Side(name, cut),) for cut in candidate_cuts(record.values[name].to_numpy(), smallest)]
 
 
 def _corners(model: SmoothModel, first: str, second: str, smallest: int) -> list[Region]:

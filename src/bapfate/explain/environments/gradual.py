@@ -6,11 +6,14 @@ tree fits a little better, but gives other types in each half of a record.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from bapfate.explain.environments.tree import Split, best_steps, leaves_of
+from bapfate.explain.departures import share_between
+from bapfate.explain.environments.tree import Split, best_steps, leaf_bounds, leaves_of
 
 DISPERSION = {
     **dict.fromkeys(("wind_speed", "mixing_height", "ventilation"), -1),
@@ -35,6 +38,30 @@ class Axes:
     dispersion: Mapping[str, int]
     confirmed: Sequence[str]
     """Those that beat the decoys."""
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """The rows that types are cut on, as `gradual_splits` takes them."""
+
+    values: pd.DataFrame
+    effects: pd.DataFrame
+    level: np.ndarray
+    observed: np.ndarray
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(
+            self.values.iloc[rows], self.effects.iloc[rows], self.level[rows], self.observed[rows]
+        )
+
+    def bands(self, axes: Axes, count: int) -> tuple[Split, ...]:
+        return gradual_splits(self.values, self.effects, self.level, self.observed, axes, count)
+
+    def divided(self, sharp: Sequence[Split], names: Sequence[str], count: int) -> tuple[Split, ...]:
+        return divided_further(sharp, self.values, self.level, self.observed, names, count)
+
+    def explained_by(self, splits: Sequence[Split]) -> float:
+        return share_between(self.observed, leaves_of(splits, self.values))
 
 
 def gradual_splits(
@@ -83,6 +110,51 @@ def gradual_splits(
     return tuple(splits)
 
 
+def divided_further(
+    sharp: Sequence[Split],
+    values: pd.DataFrame,
+    level: np.ndarray,
+    observed: np.ndarray,
+    names: Sequence[str],
+    count: int,
+) -> tuple[Split, ...]:
+    """The sharp splits, then the best cuts in any of `names`, up to `count` leaves.
+
+    The worst leaf comes first until two quantities bound it, so that "cold" becomes "cold and calm".
+    """
+    splits = tuple(sharp)
+    while names and len(level) and len(splits) + 1 < count:
+        leaves, bounds = leaves_of(splits, values), leaf_bounds(splits)
+        worst, offers = pd.Series(observed).groupby(leaves).mean().idxmax(), {}
+        for leaf, name in product(range(len(bounds)), names):
+            rows = leaves == leaf
+            x = values[name].to_numpy()[rows]
+            cuts, gain = best_steps(x, level[rows], 2, max(int(SMALLEST_PARTS[0] * len(x)), FEWEST_ROWS))
+            for cut in cuts:
+                grown = (*splits, Split(leaf, name, cut))
+                if _step(level[rows], x > cut) * _step(observed[rows], x > cut) > 0 and _named_apart(grown):
+                    offers[grown] = (
+                        leaf == worst and len(bounds[leaf]) == 1 and name not in bounds[leaf],
+                        gain,
+                    )
+        if not offers:
+            break
+        splits = max(offers, key=offers.__getitem__)
+    return splits
+
+
+def _named_apart(splits: Sequence[Split]) -> bool:
+    """Words know only low, middle and high, so two middle bands would share a name."""
+    shapes = {
+        frozenset((name, *np.isinf(ends)) for name, ends in bounds.items()) for bounds in leaf_bounds(splits)
+    }
+    return len(shapes) > len(splits)
+
+
+def _step(level: np.ndarray, above: np.ndarray) -> float:
+    return float(level[above].mean() - level[~above].mean())
+
+
 def _part(
     values: pd.Series, effects: pd.Series, observed: np.ndarray, usual_sign: int
 ) -> tuple[float, float]:
@@ -92,6 +164,6 @@ def _part(
         # Within a band it is the episodes that matter, so the logarithm is undone.
         cuts, gain = best_steps(x, np.exp(effect), 2, max(int(share * len(x)), FEWEST_ROWS))
         for cut in cuts:
-            expected, found = (one[x > cut].mean() - one[x <= cut].mean() for one in (effect, observed))
+            expected, found = _step(effect, x > cut), _step(observed, x > cut)
             return cut, gain * (expected * found > 0 or usual_sign * found > 0)
     return np.nan, 0.0

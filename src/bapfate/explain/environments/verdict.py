@@ -7,11 +7,12 @@ import pandas as pd
 
 from bapfate.data.samples import Samples
 from bapfate.explain.attribution import Attribution
+from bapfate.explain.decoys import falls_with
 from bapfate.explain.departures import log_level
 from bapfate.explain.drivers import Drivers
 from bapfate.explain.environments.description import Division, Environments, describe_types
 from bapfate.explain.environments.distinct import placed_again, sharp_boundaries
-from bapfate.explain.environments.gradual import DISPERSION, Axes, gradual_splits
+from bapfate.explain.environments.gradual import DISPERSION, Axes, HeldOut
 from bapfate.explain.environments.jumps import Record
 from bapfate.explain.environments.tree import Split, leaf_bounds, leaves_of
 from bapfate.explain.weather_model import station_climates
@@ -27,10 +28,22 @@ MOST_TESTED_ROWS = 3000
 MOST_SEARCHED = 20
 UNDRIVEN_SIGNIFICANCE = 1e-4
 """Opposite slopes in two regimes cancel, and leave no driver. Then only a very sure jump counts."""
+LEANING_SIGNIFICANCE = 0.1
+LEAST_SEASONAL_SHARE = 0.5
+"""Without a driver, types need both: that cold and calm seem to matter, and this share of the variance.
+
+Chosen on the halves and broken links of the "choose" records (experiments/driver_trials.py).
+"""
+CLEARLY_LESS = 0.05
+"""Of the variance. Distinct types that fall so far short of the gradual ones are divided further."""
 COMPANIONS = 2
 DRAWS = 10
 
 SHARP = "The measured concentration jumps between them, more sharply than a smooth response would."
+PARTLY_SHARP = (
+    "The measured concentration jumps at some of their limits; the others divide a smooth response."
+)
+SEASONAL = "They mostly follow the season: within it, no single quantity beats the decoys."
 SMOOTH = "They are bands of a smooth response: no jump was confirmed at their limits."
 NO_DRIVER = "No predictor that could define them both beats the decoys and is measured often enough."
 TOO_FEW = "There are too few samples, or too few different values, to divide."
@@ -43,7 +56,7 @@ def find_environments(
     return describe_types(_divide(samples, drivers, companions, bands, seed), samples, drivers, cold, seed)
 
 
-def _divide(samples: Samples, drivers: Drivers, companions: Sequence[str], bands: int, seed: int) -> Division:
+def _divide(samples: Samples, drivers: Drivers, companions: Sequence[str], count: int, seed: int) -> Division:
     attribution = drivers.attribution.thinned()
     usable = _usable(attribution, drivers)
     if not usable:
@@ -56,40 +69,63 @@ def _divide(samples: Samples, drivers: Drivers, companions: Sequence[str], bands
     rows = complete[spread_rows(len(complete), MOST_TESTED_ROWS)]
     searched = values.iloc[rows, :MOST_SEARCHED]
     record = Record.of(samples.take(rows), searched.fillna(searched.median()), companions[:COMPANIONS])
-    driven = bool(drivers.beating & set(usable))
     boundaries = sharp_boundaries(record)
-    if boundaries and (driven or min(one.jump.p_value for one in boundaries) < UNDRIVEN_SIGNIFICANCE):
-        splits = tuple(boundary.split for boundary in boundaries)
-        stability = _stability(
-            splits,
-            record.values,
-            record.blocks,
-            lambda rows: placed_again(boundaries, record.take(rows)),
-            rng,
+    driven, axes = bool(drivers.beating & set(usable)), _axes(drivers, usable)
+    if not driven and all(one.jump.p_value >= UNDRIVEN_SIGNIFICANCE for one in boundaries):
+        boundaries = ()
+    if not (driven or boundaries or _leans_to_cold_and_calm(attribution.samples, axes, seed)):
+        return Division("none", NO_DRIVER)
+
+    held_out = _held_out(attribution, drivers, values, axes)
+    bands = held_out.bands(axes, count)
+    if boundaries:
+        sharp = tuple(one.split for one in boundaries)
+        # Regimes of slope are not meant to differ in level, so they are left as they are.
+        crude = not any(one.jump.slope_on for one in boundaries) and (
+            held_out.explained_by(sharp) < held_out.explained_by(bands) - CLEARLY_LESS
         )
+        further = list(dict.fromkeys(split.column for split in bands if crude))
+        splits = held_out.divided(sharp, further, count)
+
+        def placed(drawn: np.ndarray) -> tuple[Split, ...]:
+            same = held_out.take(np.flatnonzero(np.isin(attribution.rows, rows[drawn])))
+            return same.divided(placed_again(boundaries, record.take(drawn)), further, count)
+
+        stability = _stability(
+            splits, values.iloc[rows].fillna(searched.median()), record.blocks, placed, rng
+        )
+        reason = SHARP if splits == sharp else PARTLY_SHARP
         return Division(
-            "distinct", SHARP, _leaves(splits, values), _rules(splits, origins), stability, boundaries
+            "distinct", reason, _leaves(splits, values), _rules(splits, origins), stability, boundaries
         )
 
-    if not driven:
+    if not driven and held_out.explained_by(bands) < LEAST_SEASONAL_SHARE:
         return Division("none", NO_DRIVER)
-    held_out = values.iloc[attribution.rows].fillna(values.median())
-    logs, axes, observed = attribution.log_effects(), _axes(drivers, usable), log_level(attribution.samples)
-    level, own = logs.sum(axis=1).to_numpy(), dict.fromkeys([*axes.dispersion, *axes.confirmed])
-    effects = pd.DataFrame(
-        {name: logs[list(drivers.members[drivers.group_of(name)])].sum(axis=1) for name in own}, logs.index
+    if not bands:
+        return Division("none", TOO_FEW)
+    blocks = calendar_blocks(attribution.samples)
+    stability = _stability(
+        bands, held_out.values, blocks, lambda drawn: held_out.take(drawn).bands(axes, count), rng
+    )
+    reason = SMOOTH if driven else SEASONAL
+    return Division("gradual", reason, _leaves(bands, values), _rules(bands, origins), stability)
+
+
+def _held_out(attribution: Attribution, drivers: Drivers, values: pd.DataFrame, axes: Axes) -> HeldOut:
+    logs, own = attribution.log_effects(), dict.fromkeys([*axes.dispersion, *axes.confirmed])
+    effects = {name: logs[list(drivers.members[drivers.group_of(name)])].sum(axis=1) for name in own}
+    return HeldOut(
+        values.iloc[attribution.rows].fillna(values.median()),
+        pd.DataFrame(effects, logs.index),
+        logs.sum(axis=1).to_numpy(),
+        log_level(attribution.samples),
     )
 
-    def grown(rows: np.ndarray) -> tuple[Split, ...]:
-        return gradual_splits(
-            held_out.iloc[rows], effects.iloc[rows], level[rows], observed[rows], axes, bands
-        )
 
-    splits = grown(np.arange(len(level)))
-    if not splits:
-        return Division("none", TOO_FEW)
-    stability = _stability(splits, held_out, calendar_blocks(attribution.samples), grown, rng)
-    return Division("gradual", SMOOTH, _leaves(splits, values), _rules(splits, origins), stability)
+def _leans_to_cold_and_calm(samples: Samples, axes: Axes, seed: int) -> bool:
+    """A short record may show this of warmth and dispersion together, and of neither alone."""
+    cleaning = [name for name, sign in axes.dispersion.items() if sign < 0]
+    return bool(axes.first) and falls_with(samples, [*axes.first, *cleaning], seed) < LEANING_SIGNIFICANCE
 
 
 def _usable(attribution: Attribution, drivers: Drivers) -> list[str]:

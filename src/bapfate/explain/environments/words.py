@@ -25,7 +25,7 @@ WORDS = {
     "sunshine": SUN,
     "radiation": SUN,
 }
-"""For the low, middle and high values of the record at hand."""
+"""For the low, middle and high values of the record at hand, in the order in which a name says them."""
 
 
 def word_for(column: Column, level: int) -> str | None:
@@ -44,7 +44,8 @@ def compass_point(bearing: float) -> str:
 def type_name(rule: Sequence[Condition], data: Measurements, named: Callable[[str], str] = str) -> str:
     """A quantity that has no words of its own goes by what `named` calls its column: "high PM10"."""
     adjectives, nouns = [], []
-    for condition in rule:
+    places: dict[str | None, int] = {quantity: place for place, quantity in enumerate(WORDS)}
+    for condition in sorted(rule, key=lambda one: places.get(data.columns[one.column].quantity, len(places))):
         column = data.columns[condition.column]
         level = LOW if math.isinf(condition.lower) else HIGH if math.isinf(condition.upper) else MIDDLE
         if column.is_direction:

@@ -27,10 +27,10 @@ PER_MILLION = {("ng/m³", "µg/m³"): 1e3, ("pg/m³", "µg/m³"): 1.0, ("ng/m³"
 METHODS = (
     "Types of environment are bands of the leading driver, the more polluted ones split by a second, with "
     "cuts where the summed held-out SHAP values change most on the logarithmic scale.",
-    "Types were called distinct, and cut there instead, where a jump at a cut or in a corner between two "
+    "Types were called distinct, and cut there first, where a jump at a cut or in a corner between two "
     "improved a smooth seasonal regression of the measurements (natural splines, first-order autoregressive "
     f"and block-robust errors, p < {SIGNIFICANCE} after allowing for the search, and a factor of at least "
-    f"{SMALLEST_FACTOR}).",
+    f"{SMALLEST_FACTOR}), and divided further by the SHAP values if they explained clearly less than bands.",
     "Their stability is the adjusted Rand index (Hubert and Arabie, 1985) with those of resampled periods.",
 )
 RAND = "Hubert, L. and Arabie, P. (1985). Comparing partitions. Journal of Classification 2, 193–218."
