@@ -19,7 +19,7 @@ from experiments.real_records import records, samples_of
 from experiments.tables import real_data
 
 SLIPS_PER_RECORD = 3
-UNTUNED = ModelSettings(search=SearchSettings(algorithm="untuned"))
+SHORT_SEARCH = ModelSettings(search=SearchSettings(population=2, budget=2))
 
 
 def rates() -> pd.DataFrame:
@@ -66,7 +66,7 @@ def slips(half: str) -> pd.DataFrame:
 
 
 def _squared_errors(samples: Samples) -> pd.Series:
-    table = validate(samples, UNTUNED, SplitSettings(), seed=0, workers=1).tables()["predictions"]
+    table = validate(samples, SHORT_SEARCH, SplitSettings(), seed=0, workers=1).tables()["predictions"]
     return ((table["predicted"] - table["observed"]) ** 2).set_axis(table["start"])
 
 
