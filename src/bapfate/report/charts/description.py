@@ -45,7 +45,7 @@ def draw_all_cycles(figure: Figure, table: pd.DataFrame, *, labels: Mapping[str,
     style.label_rows(axes, list(labels.values()))
     axes.set_xticks(MONTHS, [name if style.is_wide(figure) else name[0] for name in MONTH_NAMES])
     key = [
-        Patch(color=mesh.to_rgba(np.array(end)), label=name)
+        Patch(color=tuple(mesh.to_rgba(np.array([end]))[0]), label=name)
         for end, name in ((0.0, "Lowest month"), (1.0, "Highest"))
     ]
     figure.legend(handles=key, loc="outside lower center", ncols=2)
