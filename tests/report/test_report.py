@@ -100,7 +100,8 @@ def test_any_subset_of_steps_speaks_only_of_what_ran(study, described, modelled,
 
 
 @pytest.mark.parametrize(
-    "caveat", ["No trend is given", "cannot be told from the seasons", "an easy rival", "finding is tentative"]
+    "caveat",
+    ["No trend is given", "cannot be told from the seasons", "an easy rival", "finding is tentative"],
 )
 def test_only_a_short_record_gets_the_caveats_of_one(study, spring, caveat):
     assert caveat in prose(page_of(spring))
